@@ -1,0 +1,1 @@
+"""Formulas, mol% and wt%, and the element table."""
