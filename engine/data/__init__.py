@@ -1,0 +1,1 @@
+"""Measured glasses: SciGlass, users' tables, cleaning steps and splits."""

@@ -1,0 +1,1 @@
+"""Questions asked of a model: series, ternary grids, nearest glasses and design."""

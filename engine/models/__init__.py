@@ -1,0 +1,1 @@
+"""Features, the model protocol, the ensemble trainer and the models."""

@@ -1,0 +1,56 @@
+"""What every model offers to `engine.predict`, the pages and the searches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Protocol
+
+import numpy as np
+
+from engine.chemistry.composition import Compositions
+
+
+class Support(IntEnum):
+    """How near a property's training glasses lie."""
+
+    NONE = 0
+    THIN = 1
+    GOOD = 2
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """One property in its own unit; each array is (n_glasses,)."""
+
+    value: np.ndarray
+    low: np.ndarray  # `low` to `high` is a 95% interval for a new measurement
+    high: np.ndarray
+    support: np.ndarray  # `Support` values
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    estimates: dict[str, Estimate]
+    glass_nearby: np.ndarray  # whether a similar composition was measured as a solid glass
+
+    def grounded(self, key: str) -> np.ndarray:
+        """False where a value must not be taken for a finding."""
+        return self.glass_nearby & (self.estimates[key].support != Support.NONE)
+
+
+class Model(Protocol):
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The properties that it predicts."""
+
+    def values(self, glasses: Compositions, keys: Sequence[str]) -> np.ndarray:
+        """Predictions alone, (n_glasses, n_keys): quicker than `predict`, for searches and slopes."""
+
+    def predict(self, glasses: Compositions, keys: Sequence[str]) -> Prediction: ...
+
+    def unseen_elements(self, glasses: Compositions) -> tuple[str, ...]:
+        """Elements of these glasses that no training glass held."""

@@ -1,0 +1,1 @@
+"""Recipes that join data and models."""

@@ -1,0 +1,1 @@
+"""One module per topic. Each has `run() -> list[Row]`, which `scripts/benchmark.py` prints."""

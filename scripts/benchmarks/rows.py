@@ -1,0 +1,28 @@
+"""What a benchmark reports, and how it times."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+# Written by `scripts/train.py --hold-out new-publication --out runs/new-publication`.
+HELD_OUT_BUNDLE = Path("runs/new-publication")
+
+
+@dataclass(frozen=True)
+class Row:
+    job: str
+    measured: str  # ours, beside the peer's where there is one
+    target: str
+    met: bool | None  # None where there is no target
+
+
+def median_seconds(job: Callable[[], object], repeats: int = 7) -> float:
+    job()  # the first call pays for imports and caches
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
