@@ -13,10 +13,14 @@ from engine.errors import InputError
 Basis = Literal["mol", "wt"]
 
 
-def basis_weights(components: Sequence[str], basis: Basis) -> np.ndarray:
-    """How much one mole of each component counts in this basis."""
+def check_basis(basis: str) -> None:
     if basis not in ("mol", "wt"):
         raise InputError(f"The basis must be 'mol' or 'wt', got {basis!r}.")
+
+
+def basis_weights(components: Sequence[str], basis: Basis) -> np.ndarray:
+    """How much one mole of each component counts in this basis."""
+    check_basis(basis)
     return np.array([molar_mass(component) if basis == "wt" else 1.0 for component in components])
 
 

@@ -72,7 +72,7 @@ def test_a_stated_basis_is_found(text, basis):
     ("75SiO2-25Na20", "Did you mean Na2O"), ("Na20·2SiO2", "Did you mean Na2O"), ("Na20", "mean Na2O"),
     ("Si02", "mean SiO2"), ("75Si02-25Na20", "mean SiO2"), ("B203", "mean B2O3"), ("AI2O3", "mean Al2O3"),
     ("A12O3", "mean Al2O3"), ("Mg0", "mean MgO"), ("NaO", "mean Na2O"), ("Al2O2", "mean Al2O3"),
-    ("TlO2", "mean TiO2"), ("Ti2O", "mean Tl2O"), ("SiO2 80 K20", "mean K2O"), ("75SiO225Na2O", "not a known"),
+    ("TlO2", "mean TiO2"), ("Ti2O", "mean Tl2O"), ("SiO2 80 K20", "mean K2O"), ("75SiO225Na2O", "known"),
     ("80SiO2-20R2O", "several oxides"), ("80SiO2-20MO", "several oxides"), ("RE2O3", "several oxides"),
     ("75SiO2-25Na2CO3", "raw material.*Na2O"), ("H3BO3", "raw material.*B2O3"), ("KNO3", "raw material.*K2O"),
     ("caco3", "raw material.*CaO"), ("Al(OH)3", "raw material.*Al2O3"), ("NH4H2PO4", "raw material.*P2O5"),

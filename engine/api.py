@@ -1,0 +1,88 @@
+"""`engine.predict`, and the steps that the commands and pages share with it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from engine.bundle import Bundle, load_bundle
+from engine.chemistry.composition import Basis, Compositions, check_basis
+from engine.data.tables.frames import GivenGlasses, frame_measurements, given_glasses
+from engine.models.protocol import Model, Support
+from engine.properties import choose_properties
+
+Measurements = pd.DataFrame | tuple[Compositions, pd.DataFrame]  # a caller's, or `Table.measurements()`
+
+_GLASSES_AT_ONCE = 20_000
+
+
+def resolve_model(
+    model: str, bundle: Bundle | Path | str | None, measurements: Measurements | None, basis: Basis
+) -> Model:
+    """The bundle's model of this name, corrected by the measurements if there are any."""
+    if not isinstance(bundle, Bundle):
+        bundle = load_bundle(None if bundle is None else Path(bundle))
+    chosen = bundle.model(model)
+    if measurements is None:
+        return chosen
+    from engine.models.corrected import correct
+
+    if not isinstance(measurements, tuple):
+        measurements = frame_measurements(measurements, basis)
+    return correct(chosen, *measurements)
+
+
+def prediction_frame(model: Model, glasses: Compositions, keys: Sequence[str]) -> pd.DataFrame:
+    """`<key>_pred`, `_low`, `_high` and `_support` for each key, then `glass_nearby`; a row per glass."""
+    numbers = np.empty((len(keys), 3, len(glasses)))
+    support = np.empty((len(keys), len(glasses)), dtype=np.int8)
+    nearby = np.empty(len(glasses), dtype=bool)
+    for start in range(0, len(glasses), _GLASSES_AT_ONCE):
+        rows = slice(start, start + _GLASSES_AT_ONCE)
+        prediction = model.predict(glasses.take(rows), keys)
+        nearby[rows] = prediction.glass_nearby
+        for at, key in enumerate(keys):
+            estimate = prediction.estimates[key]
+            numbers[at, :, rows] = estimate.value, estimate.low, estimate.high
+            support[at, rows] = estimate.support
+
+    labels = pd.CategoricalDtype([level.label for level in Support], ordered=True)
+    columns = {}
+    for at, key in enumerate(keys):
+        columns |= dict(zip((f"{key}_pred", f"{key}_low", f"{key}_high"), numbers[at], strict=True))
+        columns[f"{key}_support"] = pd.Categorical.from_codes(support[at], dtype=labels)
+    return pd.DataFrame(columns | {"glass_nearby": nearby}, copy=False)
+
+
+def predict(
+    glasses: GivenGlasses,
+    *,
+    basis: Basis,
+    model: str = "atlas",
+    properties: str | Iterable[str] | None = None,
+    measurements: Measurements | None = None,
+    bundle: Bundle | Path | str | None = None,
+) -> pd.DataFrame:
+    """Predict the properties of glasses, each with a 95% interval for a new measurement.
+
+    Args:
+        glasses: A formula such as "75SiO2-25Na2O", a dict, or a DataFrame with a column per component.
+            Amounts are parts, in any total.
+        basis: "mol" or "wt".
+        model: The name of a model in the bundle.
+        properties: Keys, or "all". By default, those of the nine main ones that the model has.
+        measurements: Your own glasses in the same basis, with measured `<key>` columns, to correct the model.
+        bundle: A bundle's folder, in place of the shipped one.
+
+    Returns:
+        A row per glass, in the given order and with the given index: `<key>_pred`, `<key>_low`, `<key>_high`
+        and `<key>_support` (good, thin or none) for each property, and `glass_nearby`.
+
+    Raises:
+        InputError: Names the row, column or option that cannot be used.
+    """
+    check_basis(basis)
+    compositions, index = given_glasses(glasses, basis)
+    chosen = resolve_model(model, bundle, measurements, basis)
+    return prediction_frame(chosen, compositions, choose_properties(properties, chosen.keys)).set_axis(index)

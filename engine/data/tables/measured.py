@@ -1,0 +1,163 @@
+"""The names and units under which people record measured properties."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.chemistry.components import plain, quoted
+from engine.errors import InputError
+from engine.properties import PROPERTIES, ZERO_KELVIN
+
+
+@dataclass(frozen=True)
+class Unit:
+    label: str
+    pattern: str  # matched against `_squeezed` text
+    factor: float = 1.0
+    offset: float = 0.0
+
+    def convert(self, values: np.ndarray) -> np.ndarray:
+        """To the property's own unit."""
+        return values * self.factor + self.offset
+
+
+_KGF_PER_MM2 = 0.00980665  # GPa
+_PER_DEGREE = r"(?:1?/?(?:k|o?c|degc)(?:-1)?)?"
+
+
+def _expansion(power: int) -> str:
+    return rf"{_PER_DEGREE}x?(?:10-?{power}|1?e-?0?{power}){_PER_DEGREE}"
+
+
+# Each of our units, then the others in which the same quantity is written.
+_UNITS = {
+    "°C": (
+        Unit("°C", "(?:o|deg(?:rees?)?)?c|celsius"),
+        Unit("K", "k|kelvin", 1, ZERO_KELVIN),
+        Unit("°F", "(?:o|deg)?f", 5 / 9, -160 / 9),
+    ),
+    "g/cm³": (Unit("g/cm³", "gm?/?(?:cm-?3|cc|ml)|kg/?(?:dm-?3|l)"), Unit("kg/m³", "kg/?m-?3", 1e-3)),
+    "GPa": (
+        Unit("GPa", "gpa|kn/mm2|103n/mm2"),
+        Unit("MPa", "mpa|n/?mm-?2", 1e-3),
+        Unit("HV or kgf/mm²", r"(?:h[vk]|[vk]hn)[\d/]*|kgf?/?mm-?2", _KGF_PER_MM2),
+        Unit("kbar", "kbar", 0.1),
+        Unit("Mpsi", "mpsi|x?106psi", 6.894757),
+        Unit("Pa", "pa|n/m2", 1e-9),
+    ),
+    "10⁻⁶/K": (
+        Unit("10⁻⁶/K", f"{_expansion(6)}|(?:ppm|[μu]m/?m){_PER_DEGREE}"),
+        Unit("10⁻⁷/K", _expansion(7), 0.1),
+        Unit("1/K", "1?/(?:k|o?c)|(?:k|o?c)-1", 1e6),
+    ),
+    "log Pa·s": (Unit("log Pa·s", "(?:log)?pas"), Unit("log dPa·s", "(?:log)?(?:dpas|p|poise)", 1, -1)),
+    "log Ω·cm": (Unit("log Ω·cm", "log(?:ω|ohm)cm"), Unit("log Ω·m", "log(?:ω|ohm)m", 1, 2)),
+    "mN/m": (Unit("mN/m", "mn/m|dyne?/cm|mj/m2"), Unit("N/m", "n/m|j/m2", 1e3)),
+    "J/(kg·K)": (Unit("J/(kg·K)", "j/kg/?k|jkg-1k-1"), Unit("J/(g·K)", "j/g/?k|kj/kg/?k|jg-1k-1", 1e3)),
+    "W/(m·K)": (Unit("W/(m·K)", "w/m/?k|wm-1k-1"),),
+}
+_NO_UNIT = (Unit("no unit", "-?"),)
+
+# Besides each property's key and label.
+_NAMES = {
+    "density": "dichte|densit[ée]|densidad|dens|rho|ρ|specific gravity|(?-i:d)(?= ?[(\\[/,])",
+    "youngs_modulus": "young'?s?(?: modulus)?(?: e)?|elastic modulus|modulus of elasticity|e[ -]?modul(?:us)?"
+    "|(?-i:E)",
+    "shear_modulus": "shear modulus g|(?-i:G)",
+    "bulk_modulus": "bulk modulus k|(?-i:K)(?=.*pa)",
+    "cte": "(?:(?:coefficient of )?(?:linear )?thermal )?expansion(?: coefficient)?|tec|α|alpha",
+    "hardness": "(?:(?:vickers|knoop)'?s? )?(?:micro ?)?hardness(?: h[vk](?=.*pa))?"
+    "|vickers|knoop|h[vk]|[vk]hn",
+    "refractive_index": "refractive index n ?d|index of refraction|n ?d|ri|(?-i:n)",
+    "tg": "glass transition temp(?:erature)?(?: tg)?|transformation temperature|t g",
+    "liquidus": "liquidus temp(?:erature)?|t ?liq(?:uidus)?|(?-i:T ?L)",
+    "littleton_point": "littleton softening point|softening point",
+    "abbe_number": "abbe|[vν] ?d",
+    "poisson_ratio": "poisson'?s?(?: ratio)?",
+    "crystallisation_onset": "crystallization onset|t ?x",
+    "crystallisation_peak": "crystallization peak",
+}
+_NAME_PATTERNS = {
+    key: re.compile(
+        rf"(?:{_NAMES.get(key, key)}|{key.replace('_', ' ')}|{re.escape(plain(row.label))})(?![^\W\d_]|')",
+        re.I,
+    )
+    for key, row in PROPERTIES.items()
+}
+_NOT_A_MEASUREMENT = re.compile(
+    r"(?<![a-z])(?:pred\w*|low|high|support|calc\w*|model\w*|target|sd|std\w*|err\w*|unc\w*|sigma)(?![a-z])"
+    r"|[±σ](?!\s?\d)",
+    re.I,
+)
+_CONDITIONS = re.compile(
+    r"\b(?:measured|meas|exp|in|dsc|dta|onset|rt)\b|±\s?[\d.]+"
+    r"|(?<![\d.])(?!10-[67])\d+ ?(?:-|/|to) ?\d{3}(?: ?°C)?|(?:at|@) ?[\d.]+ ?(?:°C|nm)|\b[\d.]+ ?nm",
+    re.I,
+)
+
+
+def units_of(key: str) -> tuple[Unit, ...]:
+    return _UNITS.get(PROPERTIES[key].unit, _NO_UNIT)
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s()\[\]{}^°.,:·*]", "", text.lower().replace("·10", "x10"))
+
+
+def is_unit(text: str) -> bool:
+    squeezed = _squeezed(plain(text))
+    return any(re.fullmatch(unit.pattern, squeezed) for units in _UNITS.values() for unit in units)
+
+
+@dataclass(frozen=True)
+class MeasuredColumn:
+    key: str
+    unit: Unit | None  # None where the header names one that is not known
+    unit_stated: bool
+
+    def known_unit(self, header: str) -> Unit:
+        if self.unit is None:
+            choices = ", ".join(unit.label for unit in units_of(self.key))
+            raise InputError(f"The unit in {quoted(header)} is not known. For {self.key}, use: {choices}.")
+        return self.unit
+
+
+def measured_column(header: str) -> MeasuredColumn | None:
+    """What a header such as `Tg (K)` holds. A prediction, a bound or an error is no measurement."""
+    text = re.sub(r"(?i)^(?:measured|exp\.?) ", "", plain(header).replace("_", " "))
+    matches = [(match, key) for key, pattern in _NAME_PATTERNS.items() if (match := pattern.match(text))]
+    if not matches or _NOT_A_MEASUREMENT.search(text):
+        return None
+    match, key = max(matches, key=lambda found: found[0].end())
+    rest = _squeezed(_CONDITIONS.sub("", text[match.end() :]))
+    if re.fullmatch("h[vk]|[vk]hn", match[0], re.I) and not rest.strip("0123456789/"):
+        rest = "hv"
+    if not rest:
+        return MeasuredColumn(key, units_of(key)[0], unit_stated=not PROPERTIES[key].unit)
+    for unit in units_of(key):
+        if re.fullmatch(f"/?(?:{unit.pattern})", rest):
+            return MeasuredColumn(key, unit, unit_stated=True)
+    # `Tg/Tl` and `Density method` are other things, and so may be a lone letter with a strange unit.
+    names_a_unit = len(match[0]) > 1 and text[match.end() :].lstrip()[:1] in ("(", "[")
+    return MeasuredColumn(key, None, unit_stated=True) if names_a_unit else None
+
+
+def in_range(key: str, values: np.ndarray) -> np.ndarray:
+    lowest, highest = PROPERTIES[key].physical_range
+    return (values >= lowest) & (values <= highest)
+
+
+def range_faults(key: str, values: np.ndarray, unit: Unit | None = None) -> dict[int, str]:
+    """Why each value, given in `unit` or else in ours, cannot be a measurement, by row position."""
+    row, units = PROPERTIES[key], units_of(key)
+    given = unit or units[0]
+    limits = f"{row.physical_range[0]:g} to {row.physical_range[1]:g} {row.unit}".strip()
+    faults = {}
+    for position in np.flatnonzero(~np.isnan(values) & ~in_range(key, given.convert(values))).tolist():
+        value = values[position]
+        likely = [other.label for other in units if in_range(key, other.convert(value))]
+        slip = f"; it may be in {' or '.join(likely[:2])}" if likely else ""
+        stated = f"{value:g} {given.label}" if row.unit else f"{value:g}"
+        faults[position] = f"{key} of {stated} is outside {limits}{slip}"
+    return faults
