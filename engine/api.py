@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from engine.data.tables.frames import GivenGlasses, frame_measurements, given_gl
 from engine.models.protocol import Model, Support
 from engine.properties import choose_properties
 
-Measurements = pd.DataFrame | tuple[Compositions, pd.DataFrame]  # a caller's, or `Table.measurements()`
+Measurements: TypeAlias = pd.DataFrame | tuple[Compositions, pd.DataFrame]  # or `Table.measurements()`
 
 _GLASSES_AT_ONCE = 20_000
 
@@ -48,7 +49,7 @@ def prediction_frame(model: Model, glasses: Compositions, keys: Sequence[str]) -
             support[at, rows] = estimate.support
 
     labels = pd.CategoricalDtype([level.label for level in Support], ordered=True)
-    columns = {}
+    columns: dict[str, object] = {}
     for at, key in enumerate(keys):
         columns |= dict(zip((f"{key}_pred", f"{key}_low", f"{key}_high"), numbers[at], strict=True))
         columns[f"{key}_support"] = pd.Categorical.from_codes(support[at], dtype=labels)

@@ -1,6 +1,7 @@
 """Glasses and measurements as Python callers give them."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from engine.data.tables.measured import measured_column, range_faults
 from engine.errors import InputError
 from engine.properties import PROPERTIES
 
-GivenGlasses = str | Mapping[str, float] | pd.Series | pd.DataFrame
+GivenGlasses: TypeAlias = str | Mapping[str, float] | pd.Series | pd.DataFrame
 
 
 def agreed_basis(stated: Basis | None, given: Basis | None, source: str) -> Basis | None:

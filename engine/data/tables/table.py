@@ -1,0 +1,83 @@
+"""What the reader returns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.chemistry.composition import Basis, Compositions
+from engine.data.tables.writing import header_with_unit
+from engine.errors import InputError
+
+REFUSAL_COLUMN = "refused"
+
+
+@dataclass(frozen=True)
+class Account:
+    """How a table was read. Labels and notes quote the user's text: show them as text, never as markup."""
+
+    basis: Basis
+    basis_origin: str  # "as the file states", "as given" or "as usual for formulas"
+    components: tuple[str, ...]
+    unused: tuple[str, ...]  # the headers of the columns not used
+    total_range: tuple[float, float] | None  # of the rows read, before they were scaled to 100
+    rows_read: int
+    rows_refused: int
+    notes: tuple[str, ...]
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"Glasses: {self.rows_read:,} read, {self.rows_refused:,} refused.",
+            f"Basis: {self.basis}%, {self.basis_origin}.",
+            f"Components: {', '.join(self.components) or 'none'}.",
+        ]
+        if self.unused:
+            lines.append(f"Columns not used: {', '.join(self.unused)}.")
+        if self.total_range:
+            span = " to ".join(dict.fromkeys(f"{total:.5g}" for total in self.total_range))
+            lines.append(f"Totals: {span}{'' if span == '100' else ', scaled to 100'}.")
+        return [*lines, *self.notes]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A user's table. Every index here counts its glasses from 0, refused ones included."""
+
+    cells: pd.DataFrame  # every row: the user's columns, amounts as numbers, and the original total
+    glasses: Compositions  # the rows that were read
+    measured: pd.DataFrame  # for the same rows, by property key in our units; NaN where not measured
+    refused: dict[int, str]  # each refused row's reason
+    names: pd.Series  # every row's name; empty where the table has none
+    places: np.ndarray  # every row's number in the file, or its column's where oxides stand in rows
+    transposed: bool
+    account: Account
+
+    def where(self, row: int) -> str:
+        """`Row 3 (short)`, as the user finds it in the file."""
+        name = self.names.iloc[row].strip()[:40]
+        return f"{'Column' if self.transposed else 'Row'} {self.places[row]}{f' ({name})' if name else ''}"
+
+    def refusal(self, row: int) -> str:
+        reason = self.refused[row]
+        return f"{self.where(row)}: {reason}{'' if reason.endswith('?') else '.'}"
+
+    def measurements(self) -> tuple[Compositions, pd.DataFrame]:
+        """For correcting a model, which must not go ahead with part of a file."""
+        for row in self.refused:
+            raise InputError(self.refusal(row))
+        if not self.measured.notna().any(axis=None):
+            raise InputError(
+                "No measured values were found. Head their columns like Tg (°C) or Density (g/cm3)."
+            )
+        return self.glasses, self.measured
+
+    def with_results(self, results: pd.DataFrame) -> pd.DataFrame:
+        """The user's rows beside `results`, which has a row for each of `glasses`."""
+        results = results.set_axis(self.measured.index)
+        if self.refused:
+            results = results.astype(dict.fromkeys(results.select_dtypes(bool), "boolean")).reindex(
+                self.cells.index
+            )
+            results[REFUSAL_COLUMN] = pd.Series(self.refused, dtype="str")
+        replaced = self.cells.columns.isin([*results, *map(header_with_unit, results)])
+        return pd.concat([self.cells.loc[:, ~replaced], results], axis=1)
