@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy import sparse
 
+from engine.chemistry.components import as_component
 from engine.chemistry.composition import Compositions
 from engine.data.cleaning import PLAUSIBLE, apply_steps
 from engine.data.glasses import Glasses, load_sciglass
@@ -36,20 +37,45 @@ def common_components() -> tuple[str, ...]:
     """The components of at least 100 measured glasses, commonest first."""
     measured = measured_glasses()
     counts = np.bincount(measured.moles.indices)
-    return tuple(measured.components[i] for i in np.argsort(-counts, kind="stable") if counts[i] >= 100)
+    common = (measured.components[i] for i in np.argsort(-counts, kind="stable") if counts[i] >= 100)
+    return tuple(name for name in common if as_component(name) == name)  # some records list raw materials
 
 
 def nearest_glasses(glass: Compositions, count: int = 8, keys: Sequence[str] = MAIN_KEYS) -> Neighbours:
     """The records nearest to one glass, among those with a value for any of `keys`."""
+    distances = _distances(glass)
+    return _neighbours(_nearest_rows(distances, count, keys), distances)
+
+
+def nearest_evidence(glass: Compositions, count: int = 6, keys: Sequence[str] = MAIN_KEYS) -> Neighbours:
+    """The nearest records without reprints, and after them the nearest one for each property they lack."""
+    distances, records = _distances(glass), measured_glasses().records
+    rows = _nearest_rows(distances, 10 * count, keys)
+    reprinted = records.iloc[rows][list(keys)].assign(distance=distances[rows]).duplicated().to_numpy()
+    rows = rows[~reprinted][:count]
+    for key in keys:
+        if np.isnan(records[key].to_numpy()[rows]).all():
+            rows = np.append(rows, _nearest_rows(distances, 1, [key]))
+    return _neighbours(rows[np.argsort(distances[rows], kind="stable")], distances)
+
+
+def _distances(glass: Compositions) -> np.ndarray:
     atoms = glass.atom_fractions()[0].astype("float32")
     distances = np.ones(len(measured_glasses()), dtype="float32")
     for element in np.flatnonzero(atoms).tolist():
         distances -= np.minimum(_element_fractions(element), atoms[element])
+    return distances
+
+
+def _nearest_rows(distances: np.ndarray, count: int, keys: Sequence[str]) -> np.ndarray:
     rows = _rows_with_any(tuple(keys))
     if len(rows) > count:
         among = distances[rows]
         rows = rows[among <= np.partition(among, count - 1)[count - 1]]
-    rows = rows[np.argsort(distances[rows], kind="stable")[:count]]
+    return rows[np.argsort(distances[rows], kind="stable")[:count]]
+
+
+def _neighbours(rows: np.ndarray, distances: np.ndarray) -> Neighbours:
     return Neighbours(measured_glasses().take(rows), distances[rows].clip(0).astype(float))
 
 

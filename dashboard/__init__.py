@@ -1,0 +1,1 @@
+"""The Glass Atlas dashboard: loads the bundle and draws."""

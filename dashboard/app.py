@@ -1,0 +1,35 @@
+"""Navigation. A new page is one file in `views/` and one line here."""
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.views import curves, glass, ternary
+from dashboard.widgets.frame import page_frame
+
+PAGES = {  # by path
+    "": ("Glass", glass.show),
+    "curves": ("Curves", curves.show),
+    "ternary": ("Ternary", ternary.show),
+}
+
+
+def navigate() -> None:
+    # No icons: Streamlit would fetch a page's icon from Google, to use as the tab's.
+    pages = [
+        st.Page(show, title=title, url_path=path, default=not path) for path, (title, show) in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    if state.take_home_request() and page is not pages[0]:
+        st.switch_page(pages[0])
+    state.read_link(page.url_path)
+    with page_frame(page.title):
+        page.run()
+    state.write_link()
+
+
+if __name__ == "__main__":  # a viewer's run
+    navigate()
+elif __name__ == "app":  # imported by `streamlit run dashboard/app.py`, which gets the same server
+    from dashboard.server import SETTINGS
+
+    app = st.App(**SETTINGS)

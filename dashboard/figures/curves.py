@@ -1,0 +1,144 @@
+"""Properties along a composition line, with bands and measured points."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from dashboard.figures import style
+from dashboard.figures.style import Figure, Trace
+from dashboard.formatting import rounded
+from engine.chemistry.notation import subscripted
+from engine.explore.series import Series
+from engine.properties import PROPERTIES
+
+_COLUMNS = 3
+_COLUMN_GAP, _ROW_GAP = 0.055, 0.105
+
+
+def _stretches(chosen: np.ndarray) -> list[slice]:
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _prediction_traces(series: Series, key: str, where: str) -> list[Trace]:
+    estimate, grounded = series.prediction.estimates[key], series.prediction.grounded(key)
+    x, hover = series.amounts.round(4), rounded(key, estimate)
+    value, low, high = (
+        array.astype(float).round(5) for array in (estimate.value, estimate.low, estimate.high)
+    )
+    # A guessed stretch reaches to its grounded neighbours, so that the curve has no gaps.
+    guessed = np.convolve(~grounded, [1, 1, 1], "same") > 0
+    traces = []
+    for trusted, chosen in ((False, guessed), (True, grounded)):
+        colour = style.PREDICTED if trusted else style.MUTED
+        for part in _stretches(chosen):
+            outline = np.concatenate([x[part], x[part][::-1]]), np.concatenate([low[part], high[part][::-1]])
+            traces.append(style.band(*outline, colour) | {"opacity": 0.2 if trusted else 0.1})
+            traces.append(
+                {
+                    "x": x[part],
+                    "y": value[part],
+                    "customdata": hover[part],
+                    "mode": "lines",
+                    "line": {
+                        "color": colour,
+                        "width": 3 if trusted else 2,
+                        "dash": "solid" if trusted else "dot",
+                    },
+                    "name": "Predicted, with 95% interval" if trusted else "No support or no glass nearby",
+                    "hovertemplate": where + style.prediction_hover(key, trusted),
+                }
+            )
+    return traces
+
+
+def _measured_trace(series: Series, key: str, where: str, size: int) -> Trace:
+    points = series.measured[key]
+    values = points.values.round(5)
+    return {
+        "x": series.line.amounts(points.weights).round(3),
+        "y": values,
+        "customdata": values,
+        "text": style.chart_text(points.sources),
+        "name": "Measured",
+        "mode": "markers",
+        "marker": {"color": style.MEASURED, "size": size, "opacity": 0.55 if len(values) > 50 else 0.9},
+        "hovertemplate": where + style.measured_hover(key),
+    }
+
+
+def _value_range(series: Series, key: str) -> list[float] | None:
+    """The grounded band and the bulk of the measurements: a wild guess or record would flatten the curve."""
+    estimate, grounded = series.prediction.estimates[key], series.prediction.grounded(key)
+    if not grounded.any():
+        return None
+    measured = series.measured[key].values
+    bulk = np.quantile(measured, [0.01, 0.99]) if len(measured) else measured
+    band = np.quantile(estimate.low[grounded], 0.1), np.quantile(estimate.high[grounded], 0.9)
+    shown = np.concatenate([band, estimate.value[grounded], bulk])
+    margin = 0.07 * np.ptp(shown)
+    return [shown.min() - margin, shown.max() + margin]
+
+
+def curves_figure(series: Series, keys: Sequence[str], current: float | None = None) -> Figure:
+    """One panel per property. `current` marks the viewer's glass on the line."""
+    columns = min(len(keys), _COLUMNS)
+    rows = ceil(len(keys) / columns)
+    width, height = (1 + _COLUMN_GAP) / columns, (1 + _ROW_GAP) / rows
+    component, unit = subscripted(series.line.component), f"{series.line.section.basis}%"
+    where = f"%{{x:.1f}} {unit} {component}<br>"
+    layout: dict = {"annotations": [], "shapes": [], "margin": {"t": 30, "b": 84, "l": 50, "r": 14}}
+    traces, named = [], set()
+    for panel, key in enumerate(keys):
+        row, column = divmod(panel, columns)
+        suffix = str(panel + 1) if panel else ""
+        x, y = f"x{suffix}", f"y{suffix}"
+        left, top = column * width, 1 - row * height
+        layout[f"xaxis{suffix}"] = {
+            "domain": [left, min(left + width - _COLUMN_GAP, 1)],
+            "anchor": y,
+            "range": series.amounts[[0, -1]],
+            "title": {"text": f"{component} ({unit})" if row == rows - 1 else ""},
+        }
+        layout[f"yaxis{suffix}"] = {
+            "domain": [max(top - height + _ROW_GAP, 0), top],
+            "anchor": x,
+            "range": _value_range(series, key),
+            "nticks": 5 if rows > 1 else 9,
+        }
+        layout["annotations"].append(
+            {
+                "text": f"<b>{PROPERTIES[key].title}</b>",
+                "xref": "paper",
+                "yref": "paper",
+                "x": left,
+                "y": top,
+                "xanchor": "left",
+                "yanchor": "bottom",
+                "showarrow": False,
+                "font": {"size": 18},
+            }
+        )
+        if current is not None and series.amounts[0] <= current <= series.amounts[-1]:
+            layout["shapes"].append(
+                {
+                    "type": "line",
+                    "xref": x,
+                    "yref": f"{y} domain",
+                    "x0": current,
+                    "x1": current,
+                    "y0": 0,
+                    "y1": 1,
+                    "line": {"color": style.TEXT, "width": 1.5, "dash": "dash"},
+                    "name": "Current glass",
+                    "showlegend": panel == 0,
+                }
+            )
+        measured = _measured_trace(series, key, where, 5 if rows > 1 else 8)
+        for trace in [measured] * len(measured["x"][:1]) + _prediction_traces(series, key, where):
+            name = trace.get("name")
+            first = name is not None and name not in named
+            traces.append(trace | {"xaxis": x, "yaxis": y, "legendgroup": name, "showlegend": first})
+            named.add(name)
+    return {"data": traces, "layout": layout | {"showlegend": True}}

@@ -1,0 +1,56 @@
+"""Numbers with only the digits that their interval supports, and formulas for display."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.chemistry.composition import Basis, Compositions
+from engine.chemistry.notation import subscripted, write_formula
+from engine.models.protocol import Estimate
+from engine.properties import PROPERTIES
+
+MISSING = "–"
+
+
+def supported_decimals(key: str, half_width: ArrayLike) -> np.ndarray:
+    """The decimals that give an interval's half width two significant digits. -1 rounds to tens."""
+    most = PROPERTIES[key].digits
+    steps = np.fmax(half_width, 10.0**-most) / 10
+    return np.clip(-np.floor(np.log10(steps)), -1, most).astype(int)
+
+
+def number(value: float, decimals: int, signed: bool = False) -> str:
+    if not np.isfinite(value):
+        return MISSING
+    rounded = round(float(value), decimals)
+    sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
+    return f"{sign}{abs(rounded):.{max(decimals, 0)}f}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One prediction as text."""
+
+    value: str
+    interval: str
+    decimals: int
+
+
+def reading(key: str, estimate: Estimate, row: int = 0) -> Reading:
+    low, high = estimate.low[row], estimate.high[row]
+    decimals = int(supported_decimals(key, (high - low) / 2))
+    interval = f"{number(low, decimals)} to {number(high, decimals)}" if np.isfinite(low) else MISSING
+    return Reading(number(estimate.value[row], decimals), interval, decimals)
+
+
+def rounded(key: str, estimate: Estimate) -> np.ndarray:
+    """Value, low and high for a chart's hover, (n_glasses, 3), each row to its own supported digits."""
+    scale = 10.0 ** supported_decimals(key, (estimate.high - estimate.low) / 2)[:, None]
+    return ((np.column_stack([estimate.value, estimate.low, estimate.high]) * scale).round() / scale).round(6)
+
+
+def formula_text(glass: Compositions, basis: Basis, row: int = 0) -> str:
+    """`75SiO₂-25Na₂O`, largest amount first, without absent components."""
+    amounts = sorted(glass.mapping(basis, row).items(), key=lambda item: -item[1])
+    return subscripted(write_formula({name: amount for name, amount in amounts if amount > 1e-9}, 1))

@@ -1,0 +1,60 @@
+"""The web server around the pages: `streamlit run dashboard/server.py`."""
+
+import gc
+import gzip
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit.url_util import make_url_path
+from streamlit.web.server.server_util import get_url
+
+from dashboard.models import require_bundle
+from dashboard.security import Guard
+from dashboard.widgets.chart import PLOTLY_SCRIPT
+from engine.explore.nearest import common_components, nearest_evidence
+from engine.explore.presets import PRESETS
+
+
+@cache
+def _compressed_plotly() -> bytes:
+    return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 4)
+
+
+def _serve_plotly(_request: Request) -> Response:
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "public, max-age=31536000, immutable"}
+    return Response(_compressed_plotly(), headers=headers, media_type="text/javascript")
+
+
+@asynccontextmanager
+async def _preload(_app: st.App) -> AsyncIterator[None]:
+    import_module("dashboard.app")
+    _compressed_plotly()
+    common_components()
+    nearest_evidence(next(iter(PRESETS.values())))
+    # Streamlit collects garbage after every run. Frozen, the libraries' objects are not walked each time.
+    gc.collect()
+    gc.freeze()
+    if not st.get_option("server.headless"):
+        webbrowser.open(get_url(st.get_option("browser.serverAddress")))
+    yield
+
+
+require_bundle()
+SETTINGS: dict[str, Any] = {
+    "script_path": Path(__file__).with_name("app.py"),
+    "routes": [Route(make_url_path(st.get_option("server.baseUrlPath"), PLOTLY_SCRIPT), _serve_plotly)],
+    "middleware": [Middleware(Guard)],
+    "lifespan": _preload,
+}
+app = st.App(**SETTINGS)

@@ -1,0 +1,121 @@
+"""One viewer's state: the workspace and each page's choices, kept in step with the address bar."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import streamlit as st
+
+from dashboard.link import SHARED_NAMES, Workspace, from_parameters, to_parameters
+from engine.chemistry.composition import Compositions
+from engine.errors import InputError
+from engine.explore.presets import PRESETS
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Viewer:
+    workspace: Workspace = field(default_factory=lambda: Workspace(PRESETS["Float glass"], "mol"))
+    choices: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))  # by page
+    page: str = ""
+    shown: dict[str, str] = field(default_factory=dict)  # the choices that this run of the page asked for
+    link: dict[str, str] = field(default_factory=dict)  # as last read or written
+    edited: bool = False
+    wants_home: bool = False
+    problems: list[str] = field(default_factory=list)
+
+
+def _viewer() -> _Viewer:
+    if "viewer" not in st.session_state:
+        st.session_state["viewer"] = _Viewer()
+    return st.session_state["viewer"]
+
+
+def workspace() -> Workspace:
+    return _viewer().workspace
+
+
+def set_workspace(changed: Workspace) -> None:
+    viewer = _viewer()
+    viewer.workspace, viewer.edited = changed, True
+
+
+def set_glass(glass: Compositions) -> None:
+    set_workspace(workspace().with_glass(glass))
+
+
+def open_glass(glass: Compositions) -> None:
+    """Make this the current glass and go to `/`. Call it from a callback."""
+    with reporting():
+        set_glass(glass)
+        _viewer().wants_home = True
+
+
+def take_home_request() -> bool:
+    viewer = _viewer()
+    wanted, viewer.wants_home = viewer.wants_home, False
+    return wanted
+
+
+def choice(name: str, default: str, read: Callable[[str], T]) -> T:
+    """One of the page's own choices, which the link holds as text, default or not.
+
+    `read` raises `ValueError` for a text that it cannot use; the viewer is told, and gets the default.
+    """
+    viewer = _viewer()
+    text = viewer.choices[viewer.page].get(name, default)
+    try:
+        value = read(text)
+    except ValueError as error:
+        cause = f" {error}" if isinstance(error, InputError) else ""
+        viewer.problems.append(f"The link's choice of “{name}” could not be used, so it was reset.{cause}")
+        text, value = default, read(default)
+    viewer.choices[viewer.page][name] = viewer.shown[name] = text
+    return value
+
+
+def set_choice(name: str, text: str | None) -> None:
+    """None returns the choice to its default."""
+    viewer = _viewer()
+    viewer.edited = True
+    viewer.choices[viewer.page].pop(name, None)
+    if text is not None:
+        viewer.choices[viewer.page][name] = text
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Turns an `InputError` into a message at the top of the page."""
+    try:
+        yield
+    except InputError as error:
+        _viewer().problems.append(str(error))
+
+
+def take_problems() -> list[str]:
+    viewer = _viewer()
+    problems, viewer.problems = viewer.problems, []
+    return list(dict.fromkeys(problems))
+
+
+def read_link(page: str) -> None:
+    """Follow the address bar where the viewer changed it: a new link, or Back and Forward."""
+    viewer, link = _viewer(), st.query_params.to_dict()
+    # Just after an edit, the browser may still send the address from before the previous one.
+    if not viewer.edited and link and (link, page) != (viewer.link, viewer.page):
+        viewer.workspace, problems = from_parameters(link, viewer.workspace)
+        viewer.problems += problems
+        viewer.choices[page] = {name: text for name, text in link.items() if name not in SHARED_NAMES}
+        viewer.link = link
+    viewer.page, viewer.shown = page, {}
+
+
+def write_link() -> None:
+    viewer = _viewer()
+    link = to_parameters(viewer.workspace) | viewer.shown
+    if link != st.query_params.to_dict():
+        st.query_params.from_dict(link)
+    viewer.link, viewer.edited = link, False

@@ -1,0 +1,96 @@
+"""`/`: the composition editor and the predicted properties."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from dashboard import state
+from dashboard.figures.viscosity import REFERENCE_POINTS, viscosity_figure
+from dashboard.models import current_model
+from dashboard.widgets import editor
+from dashboard.widgets.cards import main_cards, property_cards
+from dashboard.widgets.chart import chart
+from dashboard.widgets.panel import panel
+from dashboard.widgets.pickers import own_component_picker
+from dashboard.widgets.tables import effects_table, nearest_table
+from dashboard.widgets.text import plain_text, property_notes, unseen_caution
+from engine.explore.effects import one_percent_effects, replaceable
+from engine.explore.nearest import nearest_evidence
+from engine.explore.viscosity import viscosity_curve
+from engine.models.protocol import Model, Prediction
+from engine.properties import choose_properties
+
+
+def _predict(model: Model, keys: Sequence[str]) -> tuple[Prediction, Prediction | None]:
+    """The current glass, and the pinned one."""
+    now = state.workspace()
+    return model.predict(now.glass, keys), None if now.pinned is None else model.predict(now.pinned, keys)
+
+
+@st.fragment(key="cards")
+def _cards() -> None:
+    model, now = current_model(), state.workspace()
+    keys = choose_properties(None, model.keys)
+    caution = unseen_caution(model.unseen_elements(now.glass))
+    panel(main_cards(now, keys, *_predict(model, keys), caution), "main-cards")
+
+
+def _effects(model: Model, keys: Sequence[str]) -> None:
+    now = state.workspace()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(f"What 1 {now.basis}% of each oxide does, in place of", anchor=False, width="content")
+        offered = replaceable(now.glass, now.basis)
+        replaced = own_component_picker(
+            "In place of", "replace", offered, label_visibility="collapsed", width=140
+        )
+    panel(
+        effects_table(one_percent_effects(model, now.glass, now.basis, replaced, keys), now.basis), "effects"
+    )
+
+
+def _nearest(prediction: Prediction, keys: Sequence[str]) -> None:
+    now = state.workspace()
+    neighbours = nearest_evidence(now.glass, keys=keys)
+
+    def open_record(row: str) -> None:
+        state.set_glass(neighbours.glasses.take(np.array([int(row)])).compositions())
+
+    st.header("Nearest measured glasses", anchor=False)
+    panel(nearest_table(neighbours, prediction, keys, now.basis), "nearest", open_record)
+
+
+def _viscosity(model: Model, prediction: Prediction) -> None:
+    curve = viscosity_curve(model, state.workspace().glass)
+    st.header("Viscosity", anchor=False)
+    chart(viscosity_figure(curve, prediction), "viscosity", "Viscosity against temperature")
+    plain_text(f"Fragility index {curve.fragility:.0f}. The band is the 95% interval in temperature.", "note")
+    disagreement = "This curve and the predicted glass transition disagree, so trust both less."
+    plain_text(disagreement if curve.disagrees_with_tg else "", "caution")
+
+
+def show() -> None:
+    controls, results = st.columns([1, 1.8], gap="medium")
+    with controls:
+        editor.glass_sources()
+        editor.sliders(follower="cards")
+        editor.glass_actions()
+    with results:
+        _cards()
+
+    model = current_model()
+    main = choose_properties(None, model.keys)
+    further = [key for key in model.keys if key not in main]
+    prediction, pinned = _predict(model, model.keys)
+    plain_text(f"* {property_notes(main)} Melting atmosphere and thermal history are not modelled.", "note")
+    _effects(model, main)
+    _nearest(prediction, main)
+    left, right = st.columns([1, 1.25], gap="medium")
+    if set(REFERENCE_POINTS) <= set(model.keys):
+        with left:
+            _viscosity(model, prediction)
+    if further:
+        with right:
+            st.header("Further properties", anchor=False)
+            panel(property_cards(further, prediction, pinned, "list"), "further")
+            plain_text(f"* {property_notes(further)}", "note")

@@ -1,0 +1,68 @@
+"""`/ternary`: maps of a property and its uncertainty over three components."""
+
+from typing import Any
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.figures.ternary import ternary_figure
+from dashboard.formatting import formula_text, reading
+from dashboard.models import current_model
+from dashboard.widgets import pickers
+from dashboard.widgets.chart import chart
+from dashboard.widgets.text import plain_text, property_notes, unseen_caution
+from engine.chemistry.notation import subscripted, write_formula
+from engine.explore.ternary import predict_map, triangle_of
+from engine.models.protocol import Model
+from engine.properties import PROPERTIES
+
+_CORNERS = (("Top", "a", "SiO2"), ("Left", "b", "Na2O"), ("Right", "c", "B2O3"))
+_RESTS = {"none": "Nothing else", "glass": "Rest of the current glass"}
+_HEIGHT = "max(27rem, 100vh - 14rem)"
+
+
+def _current_glass(model: Model, key: str) -> None:
+    now, row = state.workspace(), PROPERTIES[key]
+    prediction = model.predict(now.glass, [key])
+    shown = reading(key, prediction.estimates[key])
+    warning = "" if prediction.grounded(key)[0] else ", a guess"
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="current"):
+        st.button("Open", icon=":material/tune:", on_click=state.open_glass, args=(now.glass,))
+        plain_text(
+            f"Current glass: {formula_text(now.glass, now.basis)} ({now.basis}%). "
+            f"{row.label} {shown.value} {row.unit} ({shown.interval}){warning}."
+        )
+        st.markdown("Click a map to choose a glass. **Phase separation is not predicted.**", width="content")
+
+
+def show() -> None:
+    model, now = current_model(), state.workspace()
+    with st.container(horizontal=True):
+        key = pickers.property_picker(model)
+        components = [pickers.component_picker(*corner) for corner in _CORNERS]
+        rest = pickers.option_picker("Held fixed", "rest", _RESTS)
+        pickers.basis_switch()
+    triangle = triangle_of(components, now.basis, now.glass if rest == "glass" else None)
+
+    def choose(point: dict[str, Any]) -> None:
+        weights = [float(point[axis]) for axis in "abc"]
+        state.set_glass(triangle.section.at([weights]))
+
+    plain_text(unseen_caution(model.unseen_elements(triangle.section.corners)), "caution")
+    result = predict_map(model, triangle, key)
+    current = triangle.section.locate(now.glass)
+    for column, name in zip(st.columns(2), ("value", "uncertainty"), strict=True):
+        with column:
+            figure = ternary_figure(result, name == "uncertainty", current)
+            chart(figure, name, f"Map of {PROPERTIES[key].label} {name}", _HEIGHT, choose)
+    _current_glass(model, key)
+    held = (
+        f"Held fixed: {subscripted(write_formula(triangle.rest, 1))} ({now.basis}%). "
+        if triangle.rest
+        else ""
+    )
+    plain_text(
+        f"{held}A glass near measured ones may still separate into two phases or crystallise. "
+        f"Measured glasses are filled with the colour of their measured value. {property_notes([key])}",
+        "note",
+    )

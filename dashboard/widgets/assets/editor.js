@@ -1,0 +1,88 @@
+// Draws the rows and reports edits. Python does the rescaling.
+const PATIENCE_MS = 2000;
+const ROW = `
+  <label></label>
+  <input type="range" min="0" max="100" step="0.1">
+  <input type="number" min="0" max="100" step="any">
+  <button class="lock" type="button"></button>
+  <button class="remove" type="button">close</button>`;
+
+const newId = () => Math.random().toString(36).slice(2);
+const amountText = (amount) => (amount > 0 && amount < 0.1 ? String(+amount.toPrecision(2)) : amount.toFixed(2));
+
+// One edit is under way at a time. While it is, a drag's newest position replaces its older ones.
+function send(editor, edit) {
+  if (edit && editor.waiting.at(-1)?.dragging && editor.waiting.at(-1).gesture === edit.gesture) editor.waiting.pop();
+  if (edit) editor.waiting.push({ ...edit, id: newId() });
+  if (editor.sent || !editor.waiting.length) return;
+  editor.sent = editor.waiting.shift();
+  editor.timer = setTimeout(() => release(editor), PATIENCE_MS);
+  editor.report("event", editor.sent);
+}
+
+function release(editor) {
+  clearTimeout(editor.timer);
+  editor.sent = null;
+  send(editor);
+}
+
+function newRow(editor, component) {
+  const row = Object.assign(document.createElement("div"), { className: "row", innerHTML: ROW });
+  row.dataset.component = component;
+  const [, slider, number, lock, remove] = row.children;
+  const slide = (dragging) => {
+    row.gesture ??= newId();
+    send(editor, { action: "set", component, amount: slider.valueAsNumber, gesture: row.gesture, dragging });
+    if (!dragging) row.gesture = null;
+  };
+  slider.oninput = () => {
+    number.value = amountText(slider.valueAsNumber);
+    slider.style.setProperty("--fill", `${slider.value}%`);
+    slide(true);
+  };
+  // No change event comes when a drag ends where it began.
+  slider.onchange = slider.onpointerup = slider.onblur = () => row.gesture && slide(false);
+  number.oninput = () => (row.typing = true);
+  number.onchange = number.onblur = () => {
+    if (!row.typing) return;
+    row.typing = false;
+    if (number.value === "") paint(editor);
+    else send(editor, { action: "set", component, amount: number.valueAsNumber, gesture: newId() });
+  };
+  lock.onclick = () => send(editor, { action: "lock", component });
+  remove.onclick = () => send(editor, { action: "remove", component });
+  return row;
+}
+
+function paint(editor) {
+  const { root, data } = editor;
+  const old = new Map([...root.children].map((row) => [row.dataset.component, row]));
+  const rows = data.rows.map(({ component, label, amount, locked }) => {
+    const row = old.get(component) ?? newRow(editor, component);
+    const [name, slider, number, lock, remove] = row.children;
+    name.textContent = name.title = label;
+    slider.ariaLabel = `${component} slider`;
+    number.ariaLabel = `${component} in ${data.unit}`;
+    lock.ariaLabel = lock.title = `Lock ${component}`;
+    lock.ariaPressed = slider.disabled = number.disabled = locked;
+    lock.textContent = locked ? "lock" : "lock_open";
+    remove.ariaLabel = remove.title = `Remove ${component}`;
+    const inHand = row.gesture || [editor.sent, ...editor.waiting].some((edit) => edit?.component === component);
+    if (!inHand) {
+      slider.value = amount;
+      slider.style.setProperty("--fill", `${amount}%`);
+      if (!row.typing) number.value = amountText(amount);
+    }
+    return row;
+  });
+  if (rows.length !== old.size || rows.some((row, at) => row !== root.children[at])) root.replaceChildren(...rows);
+  root.style.setProperty("--rows", rows.length);
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".root");
+  const editor = (root.editor ??= { root, waiting: [], sent: null });
+  Object.assign(editor, { data, report: setTriggerValue });
+  if (editor.sent?.id === data.answered) release(editor);
+  paint(editor);
+}

@@ -1,0 +1,24 @@
+"""Cards and tables: markup written in Python, painted in one step in the theme's colours."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+
+from dashboard.widgets.component import mount
+
+
+class Markup(str):
+    """Text that is already HTML."""
+
+
+def tag(name: str, *children: str | Iterable[str], css: str = "", **attributes: str) -> Markup:
+    """An element. Every child that is not itself `Markup` is escaped, as is every attribute."""
+    flat = [part for child in children for part in ([child] if isinstance(child, str) else child)]
+    inner = "".join(part if isinstance(part, Markup) else escape(part) for part in flat)
+    pairs = {"class": css, **attributes}.items()
+    written = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in pairs if value)
+    return Markup(f"<{name}{written}>{inner}</{name}>")
+
+
+def panel(content: Markup, key: str, on_pick: Callable[[str], None] | None = None) -> None:
+    """A click on an element with `data_pick` calls `on_pick` with that text."""
+    mount("panel", key, {"html": content}, on_pick)

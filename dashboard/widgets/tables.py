@@ -1,0 +1,67 @@
+"""The tables under the cards: what each oxide does, and the nearest measured glasses."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from dashboard.formatting import formula_text, number, reading
+from dashboard.widgets.panel import Markup, tag
+from engine.chemistry.composition import Basis
+from engine.chemistry.notation import subscripted
+from engine.explore.effects import Effects
+from engine.explore.nearest import Neighbours
+from engine.explore.sections import citations
+from engine.models.protocol import Prediction
+from engine.properties import PROPERTIES
+
+
+def _table(first: Iterable[Markup], keys: Sequence[str], rows: Iterable[Markup], css: str) -> Markup:
+    headers = [tag("th", PROPERTIES[key].label, tag("small", PROPERTIES[key].unit or "\xa0")) for key in keys]
+    table = tag("table", tag("thead", tag("tr", first, headers)), tag("tbody", rows), css=css)
+    return tag("div", table, css="scroll")
+
+
+def effects_table(effects: Effects, basis: Basis) -> Markup:
+    """A cell's tint shows its sign, and its size beside the largest in the column."""
+
+    def cell(key: str, row: int) -> Markup:
+        changes = effects.changes[key]
+        text = number(changes[row], max(PROPERTIES[key].digits, 1), signed=True)
+        if not effects.grounded[key][row] or not np.isfinite(changes[row]):
+            return tag("td", text, css="guess", title="No support: a guess")
+        size = abs(changes[row]) / (np.nanmax(np.abs(changes[effects.grounded[key]])) or 1)
+        return tag("td", text, css="rise" if changes[row] > 0 else "fall", style=f"--size:{size:.2f}")
+
+    keys = list(effects.changes)
+    rows = (
+        tag("tr", tag("th", subscripted(name), css="text"), (cell(key, row) for key in keys))
+        for row, name in enumerate(effects.components)
+    )
+    return _table([tag("th", f"+1 {basis}% of", css="text")], keys, rows, "effects")
+
+
+def nearest_table(
+    neighbours: Neighbours, prediction: Prediction, keys: Sequence[str], basis: Basis
+) -> Markup:
+    predicted = (
+        tag(
+            "td",
+            reading(key, prediction.estimates[key]).value,
+            css="" if prediction.grounded(key)[0] else "guess",
+        )
+        for key in keys
+    )
+    rows = [tag("tr", tag("th", "This glass, predicted", css="text"), tag("td"), predicted, css="own")]
+    records, glasses = neighbours.glasses.records, neighbours.glasses.compositions()
+    for row, source in enumerate(citations(records)):
+        name = tag("button", formula_text(glasses, basis, row), data_pick=str(row), title="Open this glass")
+        trade_name = records["trade_name"].iloc[row]
+        origin = tag("small", source, f" · {trade_name}" if trade_name else "")
+        values = (tag("td", number(records[key].iloc[row], PROPERTIES[key].digits)) for key in keys)
+        distance = tag("td", f"{100 * neighbours.distances[row]:.1f}")
+        rows.append(tag("tr", tag("th", name, origin, css="text"), distance, values))
+    first = [
+        tag("th", f"Composition ({basis}%) and source", css="text"),
+        tag("th", "Atoms that differ", tag("small", "%")),
+    ]
+    return _table(first, keys, rows, "nearest")

@@ -1,0 +1,82 @@
+"""A dashboard on a free loopback port and a headless Chromium, for benchmarks and browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+LAUNCHER = (sys.executable, "-m", "dashboard.launch")
+STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run")
+_START_SECONDS = 90
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
+        yield browser
+
+
+def _answers(port: int) -> bool:
+    connection = HTTPConnection("127.0.0.1", port, timeout=_START_SECONDS)
+    try:
+        connection.request("GET", "/_stcore/health")
+        connection.getresponse()
+    except OSError:
+        return False
+    finally:
+        connection.close()
+    return True
+
+
+@contextmanager
+def running_server(
+    command: Sequence[str] = LAUNCHER, env: Mapping[str, str] | None = None, cwd: Path | None = None
+) -> Iterator[str]:
+    """Runs a command that starts Streamlit, and yields its address once it answers."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true", **(env or {})}
+    with tempfile.TemporaryFile("w+") as log:
+        server = subprocess.Popen(command, env=os.environ | settings, cwd=cwd, stdout=log, stderr=log)
+        try:
+            deadline = time.monotonic() + _START_SECONDS
+            while not _answers(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"The server did not start:\n{log.read()}")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+            server.wait()
+
+
+def drag(page: Page, slider: Locator, start: float, end: float, steps: int = 5) -> None:
+    """Press at one share of a slider's length and move to another. The button stays down."""
+    left, middle, width = slider.evaluate(
+        "slider => { const box = slider.getBoundingClientRect(); "
+        "return [box.x + 10, box.y + box.height / 2, box.width - 20] }"
+    )
+    page.mouse.move(left + start * width, middle)
+    page.mouse.down()
+    page.mouse.move(left + end * width, middle, steps=steps)
+
+
+def ternary_position(page: Page, key: str, weights: tuple[float, float, float]) -> tuple[float, float]:
+    """Where the mixture of the top, left and right corners lies in the window."""
+    triangle = page.locator(f".st-key-{key} [data-drawn] .ternary .plotbg path")
+    box = triangle.evaluate("triangle => triangle.getBoundingClientRect().toJSON()")
+    top, _, right = weights
+    return box["x"] + (right + top / 2) * box["width"], box["y"] + (1 - top) * box["height"]
