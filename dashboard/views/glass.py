@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import state
 from dashboard.figures.viscosity import REFERENCE_POINTS, viscosity_figure
@@ -28,12 +29,14 @@ def _predict(model: Model, keys: Sequence[str]) -> tuple[Prediction, Prediction 
     return model.predict(now.glass, keys), None if now.pinned is None else model.predict(now.pinned, keys)
 
 
-@st.fragment(key="cards")
-def _cards() -> None:
+@st.fragment
+def _sliders_and_cards(card_slot: DeltaGenerator) -> None:
+    editor.sliders()
     model, now = current_model(), state.workspace()
     keys = choose_properties(None, model.keys)
     caution = unseen_caution(model.unseen_elements(now.glass))
-    panel(main_cards(now, keys, *_predict(model, keys), caution), "main-cards")
+    with card_slot:
+        panel(main_cards(now, keys, *_predict(model, keys), caution), "main-cards")
 
 
 def _effects(model: Model, keys: Sequence[str]) -> None:
@@ -73,10 +76,8 @@ def show() -> None:
     controls, results = st.columns([1, 1.8], gap="medium")
     with controls:
         editor.glass_sources()
-        editor.sliders(follower="cards")
+        _sliders_and_cards(results)
         editor.glass_actions()
-    with results:
-        _cards()
 
     model = current_model()
     main = choose_properties(None, model.keys)

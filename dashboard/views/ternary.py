@@ -27,7 +27,7 @@ def _current_glass(model: Model, key: str) -> None:
     shown = reading(key, prediction.estimates[key])
     warning = "" if prediction.grounded(key)[0] else ", a guess"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="current"):
-        st.button("Open", icon=":material/tune:", on_click=state.open_glass, args=(now.glass,))
+        st.button("All properties", icon=":material/tune:", on_click=state.open_glass, args=(now.glass,))
         plain_text(
             f"Current glass: {formula_text(now.glass, now.basis)} ({now.basis}%). "
             f"{row.label} {shown.value} {row.unit} ({shown.interval}){warning}."

@@ -45,14 +45,14 @@ def _apply(edit: dict[str, Any]) -> None:
         state.set_workspace(now.with_amounts(amounts))
 
 
-@st.fragment(key="sliders")
-def sliders(follower: str) -> None:
-    """A drag reruns only the sliders and the fragment `follower`. The page and the link follow at its end."""
+def sliders() -> None:
+    """In a fragment, a drag reruns only that fragment. The page and the link follow when it ends."""
 
     def on_edit(edit: dict[str, Any]) -> None:
         with state.reporting():
             _apply(edit)
-        st.rerun(["sliders", follower] if edit.get("dragging") else "app")
+        if not edit.get("dragging"):
+            st.rerun()
 
     now = state.workspace()
     rows = [

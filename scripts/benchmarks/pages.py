@@ -36,6 +36,8 @@ _WATCH = """selector => {
   }).observe(watched, { subtree: true, childList: true, characterData: true });
 }"""
 _IDLE = '[data-test-script-state="notRunning"]'
+_OPENED = f"""() => document.querySelector('{_IDLE} [data-drawn]')
+  && !document.querySelector('[role="img"].root:not([data-drawn])') && performance.now()"""
 
 
 @contextmanager
@@ -52,8 +54,8 @@ def _median_delay(page: Page, watched: str, actions: list[Callable[[], None]]) -
     page.evaluate(_WATCH, watched)
     delays = []
     for action in actions:
+        page.wait_for_timeout(700)
         page.wait_for_selector(_IDLE)
-        page.wait_for_timeout(400)
         page.evaluate("delays.length = 0")
         action()
         page.wait_for_function("() => delays.length", polling=20)
@@ -116,10 +118,8 @@ def _opening_row(browser: Browser, ours: str, paths: list[str]) -> Row:
     with _opened(browser, ours, "[data-drawn]") as page:
 
         def opening(path: str) -> float:
-            start = time.perf_counter()
-            page.goto(f"{ours}/{path}")
-            page.wait_for_selector(f'{_IDLE}:has(.plain):not(:has([role="img"].root:not([data-drawn])))')
-            return time.perf_counter() - start
+            page.goto(f"{ours}/{path}", wait_until="commit")
+            return page.wait_for_function(_OPENED).json_value() / 1000
 
         seconds = {path: min(opening(path) for _ in range(2)) for path in ["", *paths]}
     slowest = max(paths, key=seconds.__getitem__)

@@ -79,7 +79,7 @@ def test_drag_a_slider_click_the_ternary_and_reload(page, new_page, dashboard):
     expect(page).not_to_have_url(re.compile("CaO"))
     assert linked_glass(page) == pytest.approx({"SiO2": 30, "Na2O": 35, "B2O3": 35}, abs=2)
 
-    page.get_by_role("button", name="Open").click()
+    page.get_by_role("button", name="All properties").click()
     expect(page).to_have_url(re.compile(r"\d/\?v=1.*replace="))
     assert_cards_match_engine(page)
     shown, link = page.locator(".headline").inner_text(), page.url

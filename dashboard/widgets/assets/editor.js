@@ -1,5 +1,6 @@
 // Draws the rows and reports edits. Python does the rescaling.
 const PATIENCE_MS = 2000;
+const KEY_REST_MS = 300;
 const ROW = `
   <label></label>
   <input type="range" min="0" max="100" step="0.1">
@@ -36,12 +37,15 @@ function newRow(editor, component) {
     if (!dragging) row.gesture = null;
   };
   slider.oninput = () => {
+    clearTimeout(row.resting);
     number.value = amountText(slider.valueAsNumber);
     slider.style.setProperty("--fill", `${slider.value}%`);
     slide(true);
   };
-  // No change event comes when a drag ends where it began.
-  slider.onchange = slider.onpointerup = slider.onblur = () => row.gesture && slide(false);
+  const finish = () => row.gesture && slide(false);
+  slider.onpointerup = slider.onpointercancel = slider.onblur = finish;
+  // A run of key presses counts as one drag.
+  slider.onchange = () => (row.resting = setTimeout(finish, KEY_REST_MS));
   number.oninput = () => (row.typing = true);
   number.onchange = number.onblur = () => {
     if (!row.typing) return;
