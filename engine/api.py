@@ -27,10 +27,10 @@ def resolve_model(
     chosen = bundle.model(model)
     if measurements is None:
         return chosen
-    from engine.models.corrected import correct
-
     if not isinstance(measurements, tuple):
         measurements = frame_measurements(measurements, basis)
+    from engine.models.corrected import correct
+
     return correct(chosen, *measurements)
 
 

@@ -11,7 +11,8 @@ _GAP = r"[\s._-]{0,3}"
 def _spellings(words: str, alone: str) -> re.Pattern[str]:
     """`words` state the basis beside a percent sign; `alone` do so without one."""
     return re.compile(
-        rf"(?:(?<![^\W\d_])(?:{words}){_GAP}{_SHARE}"
+        rf"(?:(?:(?<![^\W\d_])|(?<=(?-i:O))(?=(?-i:wt|mol)))(?:{words}){_GAP}{_SHARE}"
+        rf"|(?<=[(\[])(?=\w{{4}})(?:{words})(?=[)\]])"
         rf"|(?:%|percent|pct){_GAP}\(?(?:(?:by|en|in|em)\s)?(?:{words})(?![^\W\d_])\.?"
         rf"|(?<![^\W\d_])(?<!/)(?<!/ )(?:{alone})(?![^\W\d_])(?!-1|−1)\.?)",
         re.IGNORECASE,

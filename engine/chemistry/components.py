@@ -100,8 +100,8 @@ def _refusal(text: str) -> str:
         return f"{text} is not a finite number."
     if _LUMP.fullmatch(text):
         return f"{text} stands for several oxides. Give each by name."
-    if text.upper() == "CO2":
-        return "CO2 leaves the melt and is no component of a glass. For cobalt, write CoO."
+    if text.upper() in ("CO", "CO2"):
+        return f"{text} leaves the melt and is no component of a glass. For cobalt, write CoO."
     suggestion = lookalike(text)
     cation = re.fullmatch(r"([A-Za-z]{1,2}?)[\d.]*[Oo0][\d.]*", text)
     if not suggestion and cation and cation[1].capitalize() in CATION_CHARGES:
@@ -114,9 +114,9 @@ def _refusal(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> str:
-    if text in element_symbols() or text in simple_compounds():
-        return text
     known = _by_letters().get(text.lower())
+    if known and (text in element_symbols() or text in simple_compounds()):
+        return text
     if known and not (known in element_symbols() and text.endswith("O")):  # MO is not molybdenum
         return known
     for formula in (_recased(text), text):

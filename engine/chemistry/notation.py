@@ -11,6 +11,7 @@ import numpy as np
 from engine.chemistry.basis_words import split_basis
 from engine.chemistry.components import as_component, atoms_of, plain, quoted, read_component
 from engine.chemistry.composition import Basis
+from engine.chemistry.valences import ANION_CHARGES
 from engine.errors import InputError
 
 __all__ = ["read_component", "read_formula", "subscripted", "write_formula"]
@@ -180,6 +181,19 @@ def _mixture(items: list[_Item]) -> dict[str, float]:
     return amounts
 
 
+def _check_doubts(text: str, items: list[_Item], amounts: dict[str, float]) -> None:
+    """Refuse what has been read one way but more likely meant another."""
+    whole = _is_whole(sum(amounts.values()))
+    if not (whole and any(atoms_of(component).keys() & ANION_CHARGES.keys() for component in amounts)):
+        for item in items:
+            if item.parts and len(item.parts) == 1 and item.text[0] != "(":
+                read_component(item.text)  # Na20 is a typo unless it completes an alloy
+    if not whole and (number := re.search(r"(?<![\w.,])[1-9]\d{0,2},\d{3}(?!\d)", text)):
+        raise InputError(f"{number[0]} may have a decimal or a thousands comma. Write it without one.")
+    if "O" in amounts and (split := re.search(r"[A-Z][a-z]? 2 ?O\b", text)):
+        raise InputError(f"Take the spaces out of {split[0]!r}.")
+
+
 def read_formula(text: str) -> tuple[dict[str, float], Basis | None]:
     """The parts of each component, and the basis if the text states one."""
     if len(text) > LONGEST_FORMULA:
@@ -194,10 +208,7 @@ def read_formula(text: str) -> tuple[dict[str, float], Basis | None]:
     if not items:
         raise InputError(f"The composition is empty. {_EXAMPLE}")
     amounts = _mixture(items)
-    for item in items:
-        counted_element = item.parts and item.text[0] != "(" and len(atoms_of(item.text)) == 1
-        if counted_element and not _is_whole(sum(amounts.values())):
-            read_component(item.text)  # Na20 is a typo unless it completes a hundred atoms
+    _check_doubts(bare, items, amounts)
     if not isfinite(sum(amounts.values())):
         raise InputError("An amount is not a finite number.")
     if not any(amounts.values()):

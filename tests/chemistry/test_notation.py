@@ -82,6 +82,7 @@ def test_a_stated_basis_is_found(text, basis):
     ("Na2O-SiO2", "no amount"), ("75SiO2-Na2O", "no amount"), ("75SiO2-25", "pair up"),
     ("xNa2O-75SiO2", "in place of x"), ("50SiO2-25SiO2-25Na2O", "twice"), ("(75SiO2", "not closed"),
     ("80(Na2O·2SiO2)-20CaO", "two ways"), ("99 mol% SiO2 + 1 wt% Er2O3", "mixes"),
+    ("70CaO-30Na 2 O", "spaces"), ("Na20-Si80", "mean Na2O"), ("SiO2 1,000 Na2O 200", "thousands"),
     ("(" * 9 + "SiO2" + ")" * 9, "nested"), ("1SiO2-" * 400, "2,000 characters"),
 ])
 def test_a_refusal_names_its_cause(text, cause):

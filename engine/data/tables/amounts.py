@@ -103,11 +103,9 @@ def _correct_totals(amounts: Amounts, others: list[Column], in_wt: np.ndarray) -
     readings = amounts.totals + np.array([loss - oxygen, loss, -oxygen, 0 * loss])
     amounts.totals = np.take_along_axis(readings, misfit(readings).argmin(axis=0)[None], axis=0)[0]
     if loss.any():
-        amounts.notes.append(
-            f"{' and '.join(losses)} may count towards the total, but is no part of the glass."
-        )
+        amounts.notes.append(f"Counted towards the total, but no part of the glass: {', '.join(losses)}.")
     if oxygen.any():
-        amounts.notes.append("The oxygen that halogens replace (O=F) may be taken off the total.")
+        amounts.notes.append("The oxygen that halogens replace (O=F) was allowed for in the total.")
 
 
 def read_amounts(columns: list[Column], others: list[Column], bases: np.ndarray, parts: bool) -> Amounts:

@@ -21,6 +21,7 @@ from engine.data.tables.limits import (
     MOST_CELLS,
     MOST_COLUMNS,
     MOST_FILE_MB,
+    MOST_ROWS,
     MOST_UNPACKED_MB,
     refuse_beyond,
 )
@@ -33,6 +34,7 @@ _WORKBOOK_STARTS = (b"PK", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NO_TABLE = "This is no table that can be read. Save it as an Excel workbook or as CSV UTF-8."
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>')
+_LINE_BREAK = re.compile(r"[\r\n]")
 _SAMPLE_CHARACTERS = 100_000
 
 
@@ -80,10 +82,18 @@ def _text_grid(text: str) -> Grid:
     if "\0" in text or text.startswith(("%PDF", "<?xml", "<!DOCTYPE", "<html", "{\\rtf")):
         raise InputError(_NO_TABLE)
     text = text.lstrip("\ufeff").removesuffix("\x1a")
+    # Excel may save a million empty rows after the last glass.
+    if end := _LINE_BREAK.search(text, len(text.rstrip(",;\t\r\n "))):
+        text = text[: end.end()]
+    refuse_beyond(MOST_ROWS, max(text.count("\n"), text.count("\r")) - HEAD_ROWS, "rows")
     try:
-        grid = Grid.from_rows(_rows(text, _separator(text)))
+        separator = _separator(text)
+        refuse_beyond(MOST_CELLS, text.count(separator), "cells")
+        grid = Grid.from_rows(_rows(text, separator))
     except csv.Error as error:
         raise InputError(f"A quotation mark is not closed, or a cell is too long ({error}).") from error
+    if text.count('"') % 2 and len(grid.cells) > 1 and "\n" in grid.cells[-2].as_py():
+        raise InputError(f"A quotation mark in row {grid.numbers[-1]} is not closed.")
     cells = without_formula_guards(grid.cells) if "'" in text else grid.cells
     return replace(grid, cells=cells, ends_abruptly=not text.endswith(("\n", "\r")))
 
@@ -99,7 +109,7 @@ def _check_archive(content: bytes) -> None:
                 while places := sheet.read(2**22):
                     found = _FILLED_CELL.findall(places)
                     columns.update(column for column, _ in found)
-                    last_row = max(last_row, int(found[-1][1][:9]) if found else 0)
+                    last_row = max([last_row, *(int(row[:9]) for _, row in found)])
             width = max(sum((c - 64) * 26**at for at, c in enumerate(column[::-1])) for column in columns)
             refuse_beyond(MOST_CELLS, width * last_row, "cells")
 

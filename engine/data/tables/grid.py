@@ -9,8 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.data.tables.limits import HEAD_ROWS, MOST_CELLS, MOST_ROWS, refuse_beyond
-
 _ROWS_AT_ONCE = 2_000
 
 
@@ -28,7 +26,6 @@ class Grid:
     def from_rows(cls, rows: Iterable[Sequence[str]], name: str = "") -> Self:
         remaining = iter(rows)
         cells, widths, filled = [], [np.empty(0, int)], [np.empty(0, bool)]
-        row_count = cell_count = 0
         while block := list(islice(remaining, _ROWS_AT_ONCE)):
             lists = pa.array(block, pa.list_(pa.large_string()))
             offsets = lists.offsets.to_numpy()
@@ -36,9 +33,6 @@ class Grid:
             cells.append(lists.values)
             widths.append(np.diff(offsets))
             filled.append(np.diff(np.r_[0, has_text.cumsum()][offsets]) > 0)
-            row_count, cell_count = row_count + int(filled[-1].sum()), cell_count + len(lists.values)
-            refuse_beyond(MOST_ROWS, row_count - HEAD_ROWS, "rows")
-            refuse_beyond(MOST_CELLS, cell_count + len(widths) * _ROWS_AT_ONCE, "cells")
         width, kept = np.concatenate(widths), np.flatnonzero(np.concatenate(filled))
         text = pa.concat_arrays([*cells, pa.array([""], pa.large_string())])
         return cls(text, (width.cumsum() - width)[kept], width[kept], kept + 1, name)

@@ -38,7 +38,7 @@ class Header:
 
 _LONGEST_HEADER = 80
 _FOOTNOTE = re.compile(r"[†‡§#ᵃᵇᶜᵈᵉᶠ]|\([a-e]\)|(?<=[\d₀-₉])[¹²³]$")
-_TOTAL = r"(?:t|tot|total|[σ∑])"
+_TOTAL = r"(?:t|tot|total(?: fe| iron)?(?: as)?|[σ∑])"
 _PHRASES = {
     Kind.LOSS: r"l ?o ?i|loss on ign\w*|ig\w* loss|gl(?:ü|ue)hverlust|gv|paf|perte au feu|h2o ?-|(?-i:CO2)",
     Kind.OXYGEN_EQUIVALENT: r"(?:less |-)? ?o ?[=≡] ?(?:f|cl|s).{0,8}|less o\b.{0,12}|-o",
@@ -49,12 +49,15 @@ _DERIVED = re.compile(
     r"(?i)σ|\b(?:\d?s ?d|\d?s|se|std\w*|err\w*|unc\w*|sigma|dev|rsd|lod|dl|ratio|m(?:in|ax))\b"
 )
 _FILLERS = {"x", "w", "c", "in", "of", "content", "amount", "conc", "pct", "percent", "fraction", "ppm"}
-_OXIDE_SHAPE = re.compile(r"[A-Za-z]{1,3}(?:\d+[Oo]\d*|[Oo]\d+|[1-9]0[1-9])|(?!NO$|ISO$)[A-Z][A-Za-z]?O")
+_OXIDE_SHAPE = re.compile(r"[A-Za-z]{1,2}\d+[Oo]\d*|[A-Za-z]{1,2}(?:O\d\d?|o[2-9])|[A-Z][A-Za-z]?O")
+_STRUCTURE = re.compile(r"N?BO[34]?|[fp]O2|(?:Al|Si|P|Ge)O[456]|NO|ISO")  # or other things that are no oxides
 _LUMP = re.compile(r"(?:R|RE|M|Ln)2?O[23]?")
 
 
 def _component(word: str) -> str | None:
     """Stricter about letter case than `read_component`, since `rate`, `base` and `nd` are words."""
+    if word[0].isdigit():
+        return None
     for spelling in (word, re.sub(r"^[xXw](?=[A-Z][a-z\d])", "", word)):
         name = as_component(spelling)
         if name and (name == spelling or "O" in name[1:] or re.search(r"\d|F|Cl", name)):
@@ -64,6 +67,8 @@ def _component(word: str) -> str | None:
 
 def _fault(word: str) -> str:
     """Why a word that was meant as a component is none; empty for an ordinary word."""
+    if _STRUCTURE.fullmatch(word):
+        return ""
     try:
         read_component(word)
     except InputError as error:
@@ -75,13 +80,15 @@ def _fault(word: str) -> str:
 
 def _words(text: str) -> list[str]:
     """Split at punctuation, but not inside `Ba(PO3)2` or `AlO1.5`."""
-    text = re.sub(r"\b([A-Z][a-z]?) ?(\d?) ?O ?(\d?)(?![\w.])", r"\1\2O\3 ", text)  # Al 2 O 3, from a PDF
+    text = re.sub(
+        r"\b([A-Z][a-z]?) ?(\d?) ?O ?(\d?)(?![\w.]|\)\d)", r"\1\2O\3 ", text
+    )  # Al 2 O 3, from a PDF
     return re.findall(r"(?:\(\w+\)\d|\d\.5|[^\W_])+", text)
 
 
 @lru_cache(maxsize=4096)
 def read_header(text: str) -> Header:
-    if len(text) > _LONGEST_HEADER:
+    if len(text) > _LONGEST_HEADER or re.match(r"\W*(?:\d|$)", text):
         return Header(Kind.OTHER)
     bare, bases = split_basis(_FOOTNOTE.sub("", text))
     basis = bases.pop() if len(bases) == 1 else None
@@ -111,7 +118,9 @@ def read_header(text: str) -> Header:
     if is_ratio or _DERIVED.search(qualifier) or re.search(r"±(?! ?\d)", bare):
         return Header(Kind.OTHER, basis=basis)
     if len(compounds) == 1 and len(others) <= 2 and not re.search(r"\d[a-z]", qualifier):
-        return Header(Kind.COMPOUND, compounds[0], basis, qualifier, ppm)
+        return Header(Kind.COMPOUND, compounds[0], "wt" if qualifier == "g" else basis, qualifier, ppm)
+    if re.fullmatch(r"\w+(?:um|on|ic|ous|ead|inc) (?:di|tri|pent)?oxide", qualifier):
+        return Header(Kind.FAULTY, qualifier, basis, problem=f"Write {qualifier} as a formula, such as Na2O.")
     if not compounds and 0 < len(words) <= 2 and (problem := _fault(words[0])):
         return Header(Kind.FAULTY, words[0], basis, problem=problem)
     return Header(Kind.OTHER, basis=basis)

@@ -1,8 +1,10 @@
 """Finds a grid's table: its orientation, header, titles, unit rows and footnotes."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +17,17 @@ from engine.data.tables.headers import COMPONENT_KINDS, Header, Kind, read_heade
 from engine.data.tables.limits import HEAD_ROWS, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, refuse_beyond
 from engine.data.tables.measured import is_unit, measured_column
 from engine.data.tables.numbers import Numbers, matches
+from engine.data.tables.table import REFUSAL_COLUMN
 from engine.errors import InputError
 
 _DOPING = re.compile(r"\d\s?(?:mol|wt)\.?\s?%\s?(?:of\s)?[A-Z][a-z]?\d?[OF]")  # "with 1 mol% Er2O3"
 _FORMULA_HEADER = re.compile(r"(?i)(?:glass |nominal )?(?:compositions?|formula[es]?|zusammensetzung)\W*")
 _GROUP_WORDS = re.compile(r"(?i)\b(?:nominal|target|batch|analy[sz]ed|measured|xrf|epma|icp)\b")
+_BARE_UNIT = re.compile(r"\W*(?:%|ppm)\W*|[(\[]-[)\]]")
+_CORNER = re.compile(r"(?i)\W*(?:(?:oxid|comp|elem|constit|analys|glass|sample|name)\w*)?(?:\W+in)?\W*")
+_STARTS_AS_FORMULA = re.compile(r"[(\[]?\d[\d.,]*\s?[A-Z]")
+_TOO_WIDE = "it has more cells than the header; a comma in a cell needs quotation marks"
+_CUT_SHORT = "the file ends in the middle of this row"
 _TITLE_COLUMNS = 10  # how far from the left a column of oxides may stand
 
 
@@ -62,8 +70,9 @@ def stated_bases(text: str) -> set[Basis]:
 
 def _component_score(cells: list[str]) -> float:
     """An element counts half, since a lone K or No is more often something else."""
-    weights = {Kind.COMPOUND: 1, Kind.TOTAL_IRON: 1, Kind.FAULTY: 0.75, Kind.ELEMENT: 0.5}
-    return sum(weights.get(header.kind, 0) for header in set(map(read_header, cells)))
+    kinds = Counter(header.kind for header in set(map(read_header, cells)))
+    doubtful = kinds[Kind.ELEMENT] + min(kinds[Kind.FAULTY], 2)  # sample names such as B203 look like typos
+    return kinds[Kind.COMPOUND] + kinds[Kind.TOTAL_IRON] + doubtful / 2
 
 
 def _is_formula(cell: str) -> bool:
@@ -80,11 +89,15 @@ def _formula_layout(grid: Grid, head: list[list[str]]) -> Layout | None:
         is_title = row + 1 < len(head) and sum(map(bool, head[row])) < sum(map(bool, head[row + 1]))
         below = (cells[column] for cells in head[row + 1 :])
         named = _FORMULA_HEADER.fullmatch(split_basis(cell)[0].strip()) and not is_title
-        if named and any(_is_formula(text) or read_header(text).kind is Kind.FAULTY for text in below):
+        is_last = column == grid.shape[1] - 1  # so not the corner of a table with oxides in rows
+        if named and (is_last or any(_is_formula(text) or _STARTS_AS_FORMULA.match(text) for text in below)):
             return Layout(grid, row, column)
     for row, column, cell in found:
         if _is_formula(cell):
-            while row and re.match(r"[(\[]?\d[\d.,]*\s?[A-Z]|[A-Z][a-z]?\d?O\d?$", head[row - 1][column]):
+            while row and (
+                _STARTS_AS_FORMULA.match(text := head[row - 1][column])
+                or read_header(text).kind is Kind.COMPOUND
+            ):
                 row -= 1  # a misspelt or pure glass above it is no header
             return Layout(grid, row - 1, column)
     return None
@@ -104,16 +117,14 @@ def find_layout(grid: Grid) -> Layout | None:
 
 
 def _is_unit_row(cells: list[str]) -> bool:
-    units = [
-        cell for cell in cells if is_unit(cell) or re.fullmatch(r"\W*(%|ppm)\W*", cell) or stated_bases(cell)
-    ]
-    return bool(units) and not any(
-        re.match(r"[<\d.,]+(?:$|[ ±(%])", cell) for cell in cells if cell not in units
-    )
+    if any(re.match(r"[<\d.,]+(?:$|[ ±(%wm])", cell) and not is_unit(cell) for cell in cells):
+        return False
+    return any(is_unit(cell) or _BARE_UNIT.fullmatch(cell) or stated_bases(cell) for cell in cells)
 
 
 def _label(name: str, above: str, below: str) -> str:
     """A name and its unit may stand in two rows."""
+    below = below if below.strip("([-])") else ""
     if above and (not name or (is_unit(name) and not measured_column(name)) or name[0] in "(["):
         name, below = above, name or below
     elif above and is_unit(above) and measured_column(name):
@@ -121,7 +132,7 @@ def _label(name: str, above: str, below: str) -> str:
     return f"{name} {below if below[0] in '([' else f'({below})'}".strip() if below else name
 
 
-def _headers(labels: list[str], above: list[list[str]], empty: list[bool]) -> list[Header]:
+def _headers(labels: list[str], above: list[list[str]], is_title: list[bool]) -> list[Header]:
     """A basis or a word such as "nominal" over a column holds for the columns to its right."""
     headers: list[Header] = []
     bases: set[Basis] = set()
@@ -129,7 +140,7 @@ def _headers(labels: list[str], above: list[list[str]], empty: list[bool]) -> li
     for column, label in enumerate(labels):
         header = read_header(label)
         over = [row[column] for row in above]
-        if header.kind is Kind.OTHER and (column == 0 or empty[column]):
+        if header.kind is Kind.OTHER and (is_title[column] or _CORNER.fullmatch(split_basis(label)[0])):
             over.append(label)
         for cell in over:
             bases = stated_bases(cell) or bases
@@ -143,8 +154,9 @@ def _comment_rows(grid: Grid, rows: np.ndarray, names: list[str], used: list[int
     """Footnotes, subheadings and repeats of the header among the rows, with their text."""
     with_amounts = np.zeros(len(rows), dtype=bool)
     for column in used:
-        with_amounts |= matches(grid.take(rows, column), r"^[^\pL]*\d[^\pL]*(?:[eE±]|wt|mol|$)")
-    comments = {}
+        with_amounts |= matches(grid.take(rows, column), r"^[^\pL]*\pN")
+    is_sum = matches(grid.take(rows, 0), r"(?i)^\s*(?:totals?|summe|sum)\W*$")
+    comments = dict.fromkeys(rows[is_sum].tolist(), "total")
     for row in rows[~with_amounts][:MOST_COLUMNS].tolist():
         cells = grid.row(row, len(names))
         text = " ".join(filter(None, cells))
@@ -152,7 +164,7 @@ def _comment_rows(grid: Grid, rows: np.ndarray, names: list[str], used: list[int
         if not is_header and _component_score(cells) > 1 and not grid.transposed:
             raise InputError(f"A second table starts in {grid.place(row)}. Give each its own file or sheet.")
         is_prose = sum(map(bool, cells)) <= 2 and re.search(r"^[^\w=]|: |\w \w+ \w", text)
-        if is_header or is_prose or not text or stated_bases(text):
+        if is_header or is_prose or not re.search(r"\w", text) or stated_bases(text):
             comments[row] = "" if is_header and not stated_bases(text) else text
     return comments
 
@@ -164,10 +176,10 @@ def _shape_faults(grid: Grid, rows: np.ndarray, width: int, header_row: int) -> 
     faults = {}
     for position in np.flatnonzero(grid.widths[rows] > width).tolist():
         if any(grid.row(rows[position], MOST_COLUMNS)[width:]):
-            faults[position] = "it has more cells than the header; a comma in a cell needs quotation marks"
+            faults[position] = _TOO_WIDE
     shortest = grid.widths[rows[:-1]].min(initial=width)
     if grid.ends_abruptly and rows[-1] == grid.shape[0] - 1 and grid.widths[rows[-1]] < shortest:
-        faults[len(rows) - 1] = "the file ends in the middle of this row"
+        faults[len(rows) - 1] = _CUT_SHORT
     return faults
 
 
@@ -195,16 +207,18 @@ def read_body(layout: Layout) -> Body:
         comments = _comment_rows(grid, np.array(blank, dtype=int), names, [layout.formula_column])
     rows = rows[~np.isin(rows, list(comments))]
     if not len(rows):
-        raise InputError("The table has a header but no glasses.")
+        raise InputError(f"The table has a header in {grid.place(header_row)}, but no glasses after it.")
     refuse_beyond(MOST_ROWS, len(rows), "rows")
 
     cells = [grid.take(rows, column) for column in range(width)]
-    empty = [not matches(column, r"\S").any() for column in cells]
+    # Where oxides stand in rows, a title or subheading turns into the header of an empty column.
+    is_title = [grid.transposed and not matches(column, r"\S").any() for column in cells]
+    is_title[0] |= not matches(cells[0], r"^[\s\d.,]+$").any()  # the corner above the names
     columns = [
         Column(label or ("composition" if at == layout.formula_column else ""), header, cells[at])
-        for at, (label, header) in enumerate(zip(labels, _headers(labels, above, empty), strict=True))
+        for at, (label, header) in enumerate(zip(labels, _headers(labels, above, is_title), strict=True))
     ]
-    titles = [cell for row in above for cell in row] + [n for n, e in zip(names, empty, strict=True) if e]
+    titles = [cell for row in above for cell in row] + list(compress(names, is_title))
     subheadings = {row: stated_bases(text) for row, text in comments.items() if row < rows[-1]}
     bases = set().union(*map(stated_bases, [*titles, *comments.values()])) or stated_bases(grid.name)
     in_headers = {column.header.basis for column in columns if column.header.kind in COMPONENT_KINDS} - {None}
@@ -213,5 +227,13 @@ def read_body(layout: Layout) -> Body:
 
     skipped = [grid.place(row) for row, text in comments.items() if text]
     notes = [f"Taken as comments, not glasses: {', '.join(skipped[:10])}."] if skipped else []
+    early = [row for row, text in enumerate(above) if matches(pa.array(text), r"^[\d.,]+$").sum() > 1]
+    if early:
+        notes.append(f"Numbers before the header were not read: {', '.join(map(grid.place, early[:10]))}.")
     header_width = int(grid.widths[header_row]) if not grid.transposed else width
-    return Body(columns, rows, bases, _shape_faults(grid, rows, header_width, header_row), notes)
+    faults = _shape_faults(grid, rows, header_width, header_row)
+    if REFUSAL_COLUMN in labels:  # an export has straightened such rows, but not mended them
+        reasons = cells[labels.index(REFUSAL_COLUMN)]
+        for row in np.flatnonzero(matches(reasons, f"^(?:{_TOO_WIDE}|{_CUT_SHORT})$")).tolist():
+            faults[row] = reasons[row].as_py()
+    return Body(columns, rows, bases, faults, notes)

@@ -69,7 +69,7 @@ _NAMES = {
     "cte": "(?:(?:coefficient of )?(?:linear )?thermal )?expansion(?: coefficient)?|tec|α|alpha",
     "hardness": "(?:(?:vickers|knoop)'?s? )?(?:micro ?)?hardness(?: h[vk](?=.*pa))?"
     "|vickers|knoop|h[vk]|[vk]hn",
-    "refractive_index": "refractive index n ?d|index of refraction|n ?d|ri|(?-i:n)",
+    "refractive_index": "refractive index n ?d|index of refraction|n ?d|ri",
     "tg": "glass transition temp(?:erature)?(?: tg)?|transformation temperature|t g",
     "liquidus": "liquidus temp(?:erature)?|t ?liq(?:uidus)?|(?-i:T ?L)",
     "littleton_point": "littleton softening point|softening point",
@@ -90,9 +90,11 @@ _NOT_A_MEASUREMENT = re.compile(
     r"|[±σ](?!\s?\d)",
     re.I,
 )
+# Under other conditions, such as at 633 nm or in the melt, it is another property.
 _CONDITIONS = re.compile(
     r"\b(?:measured|meas|exp|in|dsc|dta|onset|rt)\b|±\s?[\d.]+"
-    r"|(?<![\d.])(?!10-[67])\d+ ?(?:-|/|to) ?\d{3}(?: ?°C)?|(?:at|@) ?[\d.]+ ?(?:°C|nm)|\b[\d.]+ ?nm",
+    r"|(?<![\d.])(?:[0-5]?\d|100) ?(?:-|/|to) ?[1-4]\d\d(?!\d)(?: ?°C)?"  # an expansion's range
+    r"|(?:at|@) ?(?:2\d|150) ?°C|(?:at |@ ?)?58[7-9][\d.]* ?nm",
     re.I,
 )
 

@@ -10,8 +10,7 @@ import pyarrow.compute as pc
 _NUMBER = (
     r"^[~≈']?\s*(?P<number>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d*)?|\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?)"
     r"\s*(?:(?:wt|mol)\.? ?)?%?"
-    r"\s*(?:(?:±|\+/?-)\s*[\d.,]+ ?%?|\(±? ?[\d.,]+\))?"  # its uncertainty
-    r"\s*[*†‡¹²³ᵃᵇᶜᵈ]*$"
+    r"\s*(?:(?:±|\+/?-)\s*[\d.,]+ ?%?|\(±? ?[\d.,]+\))?$"  # its uncertainty
 )
 _WELL_FORMED = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$"
 _NOTHING = (
@@ -19,6 +18,7 @@ _NOTHING = (
     r"|tr\.?|traces?|not (?:detected|determined|measured|analy[sz]ed)|below .*|[<≤] ?[a-z. ]+)$"
 )
 _BELOW_LIMIT = r"^[<≤]=? ?[\d.,]+ ?%?$"
+_TRIAL_CELLS = 100
 _BALANCE = r"^(?:bal\.?|balance|rest|remainder|rem\.?)$"
 
 
@@ -46,7 +46,9 @@ class Numbers:
     def read(cls, cells: pa.Array) -> Self:
         nowhere = np.zeros(len(cells), dtype=bool)
         try:
-            numbers = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+            numbers = pc.if_else(pc.equal(cells, ""), None, pc.replace_substring(cells, ",", "."))
+            numbers[:_TRIAL_CELLS].cast(pa.float64())  # a cast that fails is slow, so fail early
+            numbers = numbers.cast(pa.float64())
         except pa.ArrowInvalid:
             return cls._read_marked(cells)
         return cls(numbers.to_numpy(zero_copy_only=False), nowhere, nowhere)
@@ -54,10 +56,9 @@ class Numbers:
     @classmethod
     def _read_marked(cls, cells: pa.Array) -> Self:
         encoded = cells.dictionary_encode()
-        texts = pc.utf8_lower(pc.utf8_trim_whitespace(encoded.dictionary))
-        texts = pc.replace_substring_regex(
-            pc.replace_substring_regex(texts, r"[\p{Pd}−]", "-"), r"\p{Zs}", " "
-        )
+        texts = pc.replace_substring_regex(encoded.dictionary, "[*†‡¹²³ᵃᵇᶜᵈ]+$", "")  # footnote marks
+        texts = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")))
+        texts = pc.replace_substring_regex(texts, r"[\p{Pd}−]", "-")
         written = pc.struct_field(pc.extract_regex(texts, _NUMBER), "number")
         values = _plain_numbers(written).cast(pa.float64()).to_numpy(zero_copy_only=False)
         balance = matches(texts, _BALANCE)

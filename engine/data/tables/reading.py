@@ -87,7 +87,7 @@ def _measured_values(others: list[Column], amounts: Amounts) -> tuple[dict[str, 
     used: dict[str, Column] = {}
     for column in others:
         found = measured_column(column.label)
-        if not found or not column.numbers.present.any():
+        if not found or not matches(column.cells, r"\d").any():
             continue
         key, unit, numbers = found.key, found.known_unit(column.label), column.numbers.values
         if key in used:
@@ -111,7 +111,8 @@ def _name_column(others: list[Column]) -> Column | None:
     """The column headed as names, or else the first of text."""
     texts = [column for column in others if column.header.kind is Kind.OTHER and not column.is_padding]
     headed = [c for c in texts if re.match(r"(?i)name|sample|glass\b|id\b|code|label|probe", c.label)]
-    return next(iter(headed), None) or next((c for c in texts if c.numbers.unreadable.any()), None)
+    wordy = (column for column in texts if column.numbers.unreadable.mean() > 0.5)
+    return next(iter(headed), None) or next(wordy, None)
 
 
 def read_table(
@@ -159,6 +160,7 @@ def read_table(
     notes += ["Each column was read as one glass."] if grid.transposed else []
     not_used = [c for c in others if c.label and c is not name_column and c not in measured_columns]
     totals = amounts.totals[kept]
+    has_values = np.any([c.numbers.present | c.numbers.unreadable for c in measured_columns], axis=0)
     account = Account(
         basis=read.basis,
         basis_origin=read.origin,
@@ -174,6 +176,7 @@ def read_table(
         glasses=Compositions.from_amounts(components, matrix[kept], read.basis),
         measured=pd.DataFrame({key: column[kept] for key, column in values.items()}, index=kept),
         refused=faults,
+        refused_measurements=np.flatnonzero(refused & has_values).tolist(),
         names=pd.Series(names, dtype="str"),
         places=body.rows + 1 if grid.transposed else grid.numbers[body.rows],
         transposed=grid.transposed,

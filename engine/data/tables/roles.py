@@ -16,6 +16,7 @@ from engine.data.tables.measured import in_range, measured_column
 from engine.errors import InputError
 
 _ANALYSED = re.compile("analy|meas|xrf|epma|icp|actual|found")
+_ALSO_QUANTITIES = {*"BCHIKNPUVWY", "Pa", "Ra", "Re", "Tc"}  # elements only with a unit such as wt%
 _LUMP_CHARGES = {"2O": 1, "O": 2, "2O3": 3, "O2": 4}
 
 
@@ -52,7 +53,7 @@ def _is_an_amount(column: Column, beside_compounds: bool) -> bool:
     found = measured_column(column.label)
     if found and in_range(found.key, values).all():  # Nd as the refractive index
         return False
-    return not beside_compounds or len(header.name) == 2 or header.name in ("F", "S", "I", "N", "O")
+    return not beside_compounds or header.name not in _ALSO_QUANTITIES
 
 
 def _identity(column: Column) -> tuple[str, bool]:

@@ -47,6 +47,7 @@ class Table:
     glasses: Compositions  # the rows that were read
     measured: pd.DataFrame  # for the same rows, by property key in our units; NaN where not measured
     refused: dict[int, str]  # each refused row's reason
+    refused_measurements: list[int]  # the refused rows that hold measured values
     names: pd.Series  # every row's name; empty where the table has none
     places: np.ndarray  # every row's number in the file, or its column's where oxides stand in rows
     transposed: bool
@@ -63,7 +64,7 @@ class Table:
 
     def measurements(self) -> tuple[Compositions, pd.DataFrame]:
         """For correcting a model, which must not go ahead with part of a file."""
-        for row in self.refused:
+        for row in self.refused_measurements:
             raise InputError(self.refusal(row))
         if not self.measured.notna().any(axis=None):
             raise InputError(
