@@ -51,6 +51,6 @@ def rounded(key: str, estimate: Estimate) -> np.ndarray:
 
 
 def formula_text(glass: Compositions, basis: Basis, row: int = 0) -> str:
-    """`75SiO₂-25Na₂O`, largest amount first, without absent components."""
-    amounts = sorted(glass.mapping(basis, row).items(), key=lambda item: -item[1])
-    return subscripted(write_formula({name: amount for name, amount in amounts if amount > 1e-9}, 1))
+    """`75SiO₂-25Na₂O`, without absent components."""
+    present = {name: amount for name, amount in glass.mapping(basis, row).items() if amount > 1e-9}
+    return subscripted(write_formula(present, 1))

@@ -13,7 +13,7 @@ from engine.explore.series import Series
 from engine.properties import PROPERTIES
 
 _COLUMNS = 3
-_COLUMN_GAP, _ROW_GAP = 0.055, 0.105
+_COLUMN_GAP, _ROW_GAP = 0.055, 0.085
 
 
 def _stretches(chosen: np.ndarray) -> list[slice]:
@@ -99,6 +99,8 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
             "domain": [left, min(left + width - _COLUMN_GAP, 1)],
             "anchor": y,
             "range": series.amounts[[0, -1]],
+            "fixedrange": True,
+            "showticklabels": row == rows - 1,
             "title": {"text": f"{component} ({unit})" if row == rows - 1 else ""},
         }
         layout[f"yaxis{suffix}"] = {
@@ -106,6 +108,7 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
             "anchor": x,
             "range": _value_range(series, key),
             "nticks": 5 if rows > 1 else 9,
+            "fixedrange": True,
         }
         layout["annotations"].append(
             {

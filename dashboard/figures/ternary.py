@@ -1,17 +1,20 @@
 """Filled contour maps of a property's value and uncertainty."""
 
+import textwrap
+
 import numpy as np
 from plotly.colors import sample_colorscale
 
 from dashboard.figures import style
 from dashboard.figures.style import Figure, Trace
 from dashboard.formatting import rounded
-from engine.chemistry.notation import subscripted
+from engine.chemistry.notation import subscripted, write_formula
 from engine.explore.ternary import GRID, STEPS, TernaryMap, contour_bands, contour_levels
 from engine.properties import PROPERTIES
 
 VALUE_SCALE, UNCERTAINTY_SCALE = "Viridis", "YlOrBr"
 _HATCH_EVERY = 3
+_TICK_STEPS = (0.25, 0.5, 1, 2, 5, 10, 20)
 
 
 def band_colours(levels: np.ndarray, scale: str) -> list[str]:
@@ -47,9 +50,9 @@ def _veil(chart: TernaryMap) -> list[Trace]:
     ]
 
 
-def _grid_lines(total: float) -> Trace:
+def _grid_lines(ticks: np.ndarray, total: float) -> Trace:
     """Drawn as a trace, since Plotly's own grid would lie under the fills."""
-    lines = [[[at, 1 - at, 0], [at, 0, 1 - at], [np.nan] * 3] for at in (0.2, 0.4, 0.6, 0.8)]
+    lines = [[[at, 1 - at, 0], [at, 0, 1 - at], [np.nan] * 3] for at in (ticks / total).clip(0, 1)]
     weights = np.vstack([np.roll(np.vstack(lines), turn, axis=1) for turn in range(3)])
     return _points(weights, total) | {"mode": "lines", "line": {"color": "rgba(0,0,0,0.16)", "width": 1}}
 
@@ -91,7 +94,8 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
     colours = band_colours(levels, UNCERTAINTY_SCALE if uncertainty else VALUE_SCALE)
     bands = zip(contour_bands(values, levels), colours, strict=True)
     traces = [_filled(outline, total, colour) for outline, colour in bands]
-    traces += [_grid_lines(total), *_veil(chart)]
+    ticks = np.arange(0, total + 1e-6, max(step for step in _TICK_STEPS if step <= total / 3))
+    traces += [_grid_lines(ticks, total), *_veil(chart)]
 
     # Unseen markers take hovers and clicks. Plotly searches them all, but draws only one.
     hover = rounded(key, chart.estimate)
@@ -135,10 +139,13 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
             "title": {"text": f"<b>{name}</b>", "font": {"size": 20}},
             "showgrid": False,
             "tickangle": 0,
+            "tickvals": ticks,
         }
         for axis, name in zip("abc", names, strict=True)
     }
     title = f"Uncertainty, 95% (± {row.unit})".replace(" )", ")") if uncertainty else row.title
+    rest = textwrap.wrap(subscripted(write_formula(triangle.rest, 1)).replace("-", ", "), 22)
+    held = "<br>".join(["<br>Held fixed:", *rest]) if rest else ""
     layout = {
         "title": {"text": f"<b>{title}</b>", "x": 0.01, "y": 0.985, "yanchor": "top", "font": {"size": 20}},
         "ternary": {"sum": round(total, 6), **axes},
@@ -146,9 +153,12 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
         "margin": {"l": 44, "r": 44, "t": 72, "b": 84},
         "annotations": [
             {
-                "text": f"Axes in {unit}",
+                "text": f"Axes in {unit}{held}",
+                "align": "left",
+                "yanchor": "top",
                 "x": 0,
-                "y": 1.06,
+                "y": 1,
+                "yshift": 34,
                 "xshift": -40,
                 "xanchor": "left",
                 "showarrow": False,

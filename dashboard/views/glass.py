@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -57,7 +56,7 @@ def _nearest(prediction: Prediction, keys: Sequence[str]) -> None:
     neighbours = nearest_evidence(now.glass, keys=keys)
 
     def open_record(row: str) -> None:
-        state.set_glass(neighbours.glasses.take(np.array([int(row)])).compositions())
+        state.set_glass(neighbours.glass(int(row)))
 
     st.header("Nearest measured glasses", anchor=False)
     panel(nearest_table(neighbours, prediction, keys, now.basis), "nearest", open_record)
@@ -66,7 +65,7 @@ def _nearest(prediction: Prediction, keys: Sequence[str]) -> None:
 def _viscosity(model: Model, prediction: Prediction) -> None:
     curve = viscosity_curve(model, state.workspace().glass)
     st.header("Viscosity", anchor=False)
-    chart(viscosity_figure(curve, prediction), "viscosity", "Viscosity against temperature")
+    chart(viscosity_figure(curve, prediction), "viscosity", "Viscosity against temperature", "36rem")
     plain_text(f"Fragility index {curve.fragility:.0f}. The band is the 95% interval in temperature.", "note")
     disagreement = "This curve and the predicted glass transition disagree, so trust both less."
     plain_text(disagreement if curve.disagrees_with_tg else "", "caution")

@@ -11,14 +11,13 @@ from dashboard.models import current_model
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
 from dashboard.widgets.text import plain_text, property_notes, unseen_caution
-from engine.chemistry.notation import subscripted, write_formula
 from engine.explore.ternary import predict_map, triangle_of
 from engine.models.protocol import Model
 from engine.properties import PROPERTIES
 
 _CORNERS = (("Top", "a", "SiO2"), ("Left", "b", "Na2O"), ("Right", "c", "B2O3"))
 _RESTS = {"none": "Nothing else", "glass": "Rest of the current glass"}
-_HEIGHT = "max(27rem, 100vh - 14rem)"
+_HEIGHT = "max(27rem, 100vh - 14.3rem)"
 
 
 def _current_glass(model: Model, key: str) -> None:
@@ -29,10 +28,12 @@ def _current_glass(model: Model, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="current"):
         st.button("All properties", icon=":material/tune:", on_click=state.open_glass, args=(now.glass,))
         plain_text(
-            f"Current glass: {formula_text(now.glass, now.basis)} ({now.basis}%). "
-            f"{row.label} {shown.value} {row.unit} ({shown.interval}){warning}."
+            f"Current glass: {formula_text(now.glass, now.basis)} ({now.basis}%)\n"
+            f"{row.label} {shown.value} {row.unit} ({shown.interval}){warning}"
         )
-        st.markdown("Click a map to choose a glass. **Phase separation is not predicted.**", width="content")
+        st.markdown(
+            "Click a map to choose a glass.  \n**Phase separation is not predicted.**", width="content"
+        )
 
 
 def show() -> None:
@@ -56,13 +57,8 @@ def show() -> None:
             figure = ternary_figure(result, name == "uncertainty", current)
             chart(figure, name, f"Map of {PROPERTIES[key].label} {name}", _HEIGHT, choose)
     _current_glass(model, key)
-    held = (
-        f"Held fixed: {subscripted(write_formula(triangle.rest, 1))} ({now.basis}%). "
-        if triangle.rest
-        else ""
-    )
     plain_text(
-        f"{held}A glass near measured ones may still separate into two phases or crystallise. "
+        "A glass near measured ones may still separate into two phases or crystallise. "
         f"Measured glasses are filled with the colour of their measured value. {property_notes([key])}",
         "note",
     )

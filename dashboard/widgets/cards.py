@@ -25,7 +25,9 @@ def _card(key: str, prediction: Prediction, pinned: Prediction | None) -> Markup
         support, words, meaning = Support.NONE, "no glass nearby", _NO_GLASS
     difference = ""
     if pinned is not None:
-        change = number(estimate.value[0] - pinned.estimates[key].value[0], row.digits, signed=True)
+        change = number(
+            estimate.value[0] - pinned.estimates[key].value[0], max(shown.decimals, 0), signed=True
+        )
         css = "difference" if pinned.grounded(key)[0] else "difference guess"
         difference = tag("span", f"Δ {change}", css=css, title="Difference from the pinned glass")
     return tag(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from dashboard import state
-from dashboard.widgets.component import ASSETS
+from dashboard.widgets.component import ASSETS, mount
 from dashboard.widgets.text import plain_text
 from engine.data.glasses import CREDIT
 
@@ -19,6 +19,7 @@ def page_frame(title: str) -> Iterator[None]:
     st.set_page_config(page_title=f"{title} · Glass Atlas", page_icon=_ICON, layout="wide")
     st.logo(_LOGO, size="large")
     st.html(f"<style>{_STYLE}</style>")
+    mount("history", "history", {}, None)
     # Always there, so that a message moves no element to another slot, which would redraw it.
     messages = st.container(key="messages")
     with st.container(key=f"page-{title}"), state.reporting():

@@ -69,15 +69,15 @@ def property_picker(
 
 
 def component_box(label: str, first: Sequence[str] = (), **arguments: Any) -> None:
-    """A list of components that also takes any typed formula."""
-    options = list(dict.fromkeys((*first, *common_components())))
-    st.selectbox(label, options, format_func=subscripted, accept_new_options=True, **arguments)
+    """A list of components that also takes any typed formula. Its value is for `read_component`."""
+    options = list(map(subscripted, dict.fromkeys((*first, *common_components()))))
+    st.selectbox(label, options, accept_new_options=True, **arguments)
 
 
 def component_picker(label: str, name: str, default: str, resets: Sequence[str] = ()) -> str:
     chosen = state.choice(name, default, read_component)
     first = (*state.workspace().glass.components, chosen)
-    component_box(label, first, **_bound_choice(name, chosen, resets, read_component))
+    component_box(label, first, **_bound_choice(name, subscripted(chosen), resets, read_component))
     return chosen
 
 

@@ -52,9 +52,11 @@ def nearest_table(
         for key in keys
     )
     rows = [tag("tr", tag("th", "This glass, predicted", css="text"), tag("td"), predicted, css="own")]
-    records, glasses = neighbours.glasses.records, neighbours.glasses.compositions()
+    records = neighbours.glasses.records
     for row, source in enumerate(citations(records)):
-        name = tag("button", formula_text(glasses, basis, row), data_pick=str(row), title="Open this glass")
+        name = tag(
+            "button", formula_text(neighbours.glass(row), basis), data_pick=str(row), title="Open this glass"
+        )
         trade_name = records["trade_name"].iloc[row]
         origin = tag("small", source, f" · {trade_name}" if trade_name else "")
         values = (tag("td", number(records[key].iloc[row], PROPERTIES[key].digits)) for key in keys)

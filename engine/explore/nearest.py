@@ -25,6 +25,12 @@ class Neighbours:
     glasses: Glasses  # nearest first
     distances: np.ndarray
 
+    def glass(self, row: int) -> Compositions:
+        """One of them, its largest component first."""
+        glass = self.glasses.take(np.array([row])).compositions()
+        order = np.argsort(-glass.moles[0], kind="stable")
+        return Compositions(tuple(glass.components[i] for i in order), glass.moles[:, order])
+
 
 @cache
 def measured_glasses() -> Glasses:

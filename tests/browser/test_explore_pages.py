@@ -89,6 +89,8 @@ def test_drag_a_slider_click_the_ternary_and_reload(page, new_page, dashboard):
     for viewer in (page, other):
         expect(viewer.locator(".headline")).to_have_text(shown, use_inner_text=True)
         assert viewer.url == link
+    page.go_back()
+    expect(page).to_have_url(re.compile("ternary.*B2O3.*property=tg"))
 
 
 def test_editing_locking_pinning_and_going_back(page, dashboard):
