@@ -12,6 +12,7 @@ from engine import api
 from engine.bundle import load_bundle
 from engine.chemistry.composition import Compositions
 from engine.cli import app
+from engine.commands.common import read_measurements
 from engine.errors import InputError
 from engine.properties import MAIN_KEYS
 
@@ -101,6 +102,16 @@ def test_measurements_pull_the_prediction_their_way(folder):
     (folder / "lab.csv").write_text(f"SiO2 (wt%),Na2O (wt%),Tg (K)\n75,25,{before + 293.15}\n")
     result = run("in.csv", "--measurements", "lab.csv")
     assert pd.read_csv(io.StringIO(result.stdout))["tg_pred (°C)"][0] == pytest.approx(after, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "basis"),
+    [("formula,Tg\n75SiO2-25Na2O,480\n", "wt"), ("SiO2 (mol%),Na2O,Tg\n75,25,480\n", "mol")],
+)
+def test_measurements_take_the_given_basis_unless_they_state_one(folder, text, basis):
+    (folder / "lab.csv").write_text(text)
+    glasses, _ = read_measurements(folder / "lab.csv", "wt")
+    assert glasses.mapping(basis) == pytest.approx({"SiO2": 75, "Na2O": 25})
 
 
 def test_a_formula_is_answered_with_a_table_and_its_basis():

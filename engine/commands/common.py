@@ -63,13 +63,14 @@ def read_measurements(path: Path | None, basis: "Basis | None") -> "Measurements
     """Read `--measurements` for `resolve_model`, and say how. `basis` serves if the file states none."""
     if path is None:
         return None
-    from engine.data.tables.reading import MissingBasisError, read_table
+    from engine.data.tables.frames import OtherBasisError
+    from engine.data.tables.reading import read_table
 
     try:
         try:
-            table = read_table(path, measured=True)
-        except MissingBasisError:
             table = read_table(path, basis=basis, measured=True)
+        except OtherBasisError:  # `--basis` was meant for the glasses to predict
+            table = read_table(path, measured=True)
         measurements = table.measurements()
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error

@@ -86,6 +86,7 @@ SAVED = {
     "in_rows": "wt%,a,b\nSiO2,72.5,80\nNa2O,15,20\nCaO,12.5,-\n,,\nTotal,100,100\n",
     "in_rows_titled": "Table 2: analyses (wt%)\nOxide,a,b\nSiO2,72.5,80\nNa2O,15,20\nCaO,12.5,\n",
     "in_rows_late": "Operator,AB\nOxide (wt%),a,b\nSiO2,72.5,80\nNa2O,15,20\nCaO,12.5,\n",
+    "in_rows_named": "wt%,70SiO2-15Na2O-15CaO,75SiO2-25Na2O\nSiO2,72.5,80\nNa2O,15,20\nCaO,12.5,\n",
     "in_rows_units": "Oxide,Unit,a,b\nSiO2,wt%,72.5,80\nNa2O,wt%,15,20\nCaO,wt%,12.5,\n",
     "in_rows_twice": ",a,b\nwt%\nSiO2,72.5,80\nNa2O,15,20\nCaO,12.5\nmol%\nSiO2,72,81\nNa2O,15,19\nCaO,13",
     "both_bases": ",wt%,,,mol%,,\n,SiO2,Na2O,CaO,SiO2,Na2O,CaO\na,72.5,15,12.5,72,15,13\nb,80,20,,81,19,\n",

@@ -17,9 +17,13 @@ from engine.properties import PROPERTIES
 GivenGlasses: TypeAlias = str | Mapping[str, float] | pd.Series | pd.DataFrame
 
 
+class OtherBasisError(InputError):
+    """The input states one basis, and the caller gave the other."""
+
+
 def agreed_basis(stated: Basis | None, given: Basis | None, source: str) -> Basis | None:
     if stated and given and stated != given:
-        raise InputError(f"{source} says {stated}%, but the basis was given as {given}%.")
+        raise OtherBasisError(f"{source} says {stated}%, but the basis was given as {given}%.")
     return stated or given
 
 

@@ -113,7 +113,10 @@ def find_layout(grid: Grid) -> Layout | None:
     score, layout = max(candidates, key=lambda candidate: candidate[0], default=(0, None))
     if layout and score > 1 and not layout.grid.transposed:
         return layout
-    return _formula_layout(grid, head) or (layout if score >= 1 else None)
+    formulas = _formula_layout(grid, head)
+    if layout and formulas and score > 1 and formulas.formula_column != layout.header_row:
+        return layout  # oxides in rows, with each glass's formula as its name
+    return formulas or (layout if score >= 1 else None)
 
 
 def _is_unit_row(cells: list[str]) -> bool:
