@@ -18,7 +18,7 @@ _BASELINE_FLAGS = (
     "--browser.gatherUsageStats=false",
     "--server.fileWatcherType=none",
 )
-_SYSTEMS = ("Li2O", "K2O", "CaO", "BaO", "PbO", "ZnO")
+_SYSTEMS = ("MgO", "SrO", "CaO", "BaO", "PbO", "ZnO")
 _DRAG_SECONDS = 3.0
 
 # Times, inside the browser, from the last key press to the frame after an element's markup changes.
@@ -30,7 +30,7 @@ _WATCH = """selector => {
   const watched = find(document);
   let before = watched.textContent;
   new MutationObserver(() => {
-    if (watched.textContent === before) return;
+    if (watched.textContent === before || !watched.textContent.includes(window.awaited ?? "")) return;
     before = watched.textContent;
     requestAnimationFrame(() => setTimeout(() => delays.push(performance.now() - window.pressed)));
   }).observe(watched, { subtree: true, childList: true, characterData: true });
@@ -93,6 +93,7 @@ def _new_system_delay(browser: Browser, address: str, watched: str) -> float:
 
         def request(component: str) -> Callable[[], None]:
             def act() -> None:
+                page.evaluate("label => (window.awaited = label)", component)
                 box.fill(component)
                 page.wait_for_timeout(200)
                 box.press("Enter")
