@@ -4,7 +4,12 @@ from importlib import import_module
 from typing import Any
 
 # Loaded on first use, so that `glassatlas --help` does not wait for pandas.
-_PUBLIC = {"predict": "engine.api", "InputError": "engine.errors", "BundleError": "engine.errors"}
+_PUBLIC = {
+    "predict": "engine.api",
+    "design": "engine.explore.design.api",
+    "InputError": "engine.errors",
+    "BundleError": "engine.errors",
+}
 __all__ = list(_PUBLIC)
 
 
