@@ -87,6 +87,17 @@ PROPERTIES = {row.key: row for row in _MAIN + _FURTHER}
 MAIN_KEYS = tuple(row.key for row in _MAIN)
 
 
+def unit_slips(row: Property, values: np.ndarray) -> dict[str, np.ndarray]:
+    """What the values would be after each usual slip; NaN where that is not physical."""
+    if row.unit == "°C":
+        mended = {"like kelvin": values + ZERO_KELVIN, "273 too low": values - ZERO_KELVIN}
+        mended["like °F"] = (values - 32) / 1.8
+    else:
+        mended = {"ten times too large": values / 10, "ten times too small": values * 10}
+    least, most = row.physical_range
+    return {slip: np.where((least <= new) & (new <= most), new, np.nan) for slip, new in mended.items()}
+
+
 def choose_properties(wanted: str | Iterable[str] | None, available: Iterable[str]) -> tuple[str, ...]:
     """Resolve a user's choice: None for the main nine, "all", one key, or several keys."""
     offered = tuple(available)

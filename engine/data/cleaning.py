@@ -65,12 +65,16 @@ def _keep_physical_values(glasses: Glasses) -> Glasses:
 
 
 def _merge_duplicates(glasses: Glasses) -> Glasses:
-    """One row per composition: its earliest record, with the median of every record's values."""
+    """One row per composition: its earliest record, with the median of every record's values.
+
+    The new column `copies` counts those records.
+    """
     ordered = glasses.take(np.argsort(glasses.records["year"].to_numpy(), kind="stable"))
     texts = composition_texts(ordered)
     columns = [*MEASURED, *EXPANSION_RANGES.values()]
     medians = ordered.records[columns].groupby(texts).transform("median")
-    return ordered.with_records(ordered.records.assign(**medians)).take(~texts.duplicated().to_numpy())
+    merged = ordered.records.assign(**medians, copies=texts.groupby(texts).transform("size"))
+    return ordered.with_records(merged).take(~texts.duplicated().to_numpy())
 
 
 KNOWN_COMPOSITION = Step("Over 1 wt% given only as a lump, such as R2O", _drop_vague_compositions)

@@ -7,6 +7,7 @@ from engine.data.glasses import Glasses
 
 OXIDE_OXYGEN = 0.3  # the least atom fraction of oxygen in an oxide glass, as in Maier et al.
 OXIDE_FAMILIES = ("Silicate", "Borosilicate", "Borate", "Phosphate", "Germanate", "Tellurite", "Other oxide")
+ALL_OXIDES = "All oxides"
 FAMILIES = (*OXIDE_FAMILIES, "Halide", "Chalcogenide", "Other")
 
 

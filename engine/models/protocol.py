@@ -9,6 +9,8 @@ import numpy as np
 
 from engine.chemistry.composition import Compositions
 
+COVERAGE = 0.95  # of every interval
+
 
 class Support(IntEnum):
     """How near a property's training glasses lie."""
@@ -51,6 +53,9 @@ class Model(Protocol):
         """Predictions alone, (n_glasses, n_keys): quicker than `predict`, for searches and slopes."""
 
     def predict(self, glasses: Compositions, keys: Sequence[str]) -> Prediction: ...
+
+    def latents(self, glasses: Compositions) -> np.ndarray:
+        """(n_glasses, n_latents): what `physics` turns into properties and viscosity curves."""
 
     def unseen_elements(self, glasses: Compositions) -> tuple[str, ...]:
         """Elements of these glasses that no training glass held."""

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-# Written by `scripts/train.py --hold-out new-publication --out runs/new-publication`.
-HELD_OUT_BUNDLE = Path("runs/new-publication")
+RUNS = Path("runs")
+HELD_OUT_BUNDLE = RUNS / "new-publication"  # written by `scripts/train.py accuracy`
 
 
 @dataclass(frozen=True)

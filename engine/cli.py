@@ -1,0 +1,16 @@
+"""The `glassatlas` command."""
+
+import typer
+
+from engine.commands.design import design
+from engine.commands.predict import predict
+from engine.commands.train import train
+
+app = typer.Typer(
+    help="Predict and design glasses, with intervals calibrated on SciGlass.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in (predict, design, train):
+    app.command()(command)
