@@ -1,5 +1,6 @@
 """`engine.predict`, and the steps that the commands and pages share with it."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -10,12 +11,16 @@ import pandas as pd
 from engine.bundle import Bundle, load_bundle
 from engine.chemistry.composition import Basis, Compositions, check_basis
 from engine.data.tables.frames import GivenGlasses, frame_measurements, given_glasses
+from engine.errors import MeasurementWarning
+from engine.models.corrected import Measured, correct
 from engine.models.protocol import Model, Support
+from engine.models.review import doubt_messages
 from engine.properties import choose_properties
 
-Measurements: TypeAlias = pd.DataFrame | tuple[Compositions, pd.DataFrame]  # or `Table.measurements()`
+Measurements: TypeAlias = pd.DataFrame | Measured  # or `Table.measurements()`
 
 _GLASSES_AT_ONCE = 20_000
+_MOST_DOUBTS = 50
 
 
 def resolve_model(
@@ -29,9 +34,12 @@ def resolve_model(
         return chosen
     if not isinstance(measurements, tuple):
         measurements = frame_measurements(measurements, basis)
-    from engine.models.corrected import correct
-
-    return correct(chosen, *measurements)
+    corrected = correct(chosen, *measurements)
+    if doubts := doubt_messages(corrected.review):
+        more = [f"{len(doubts) - _MOST_DOUBTS:,} more are doubtful."] * (len(doubts) > _MOST_DOUBTS)
+        lines = ["Check these measurements:", *doubts[:_MOST_DOUBTS], *more]
+        warnings.warn("\n  ".join(lines), MeasurementWarning, stacklevel=3)
+    return corrected
 
 
 def prediction_frame(model: Model, glasses: Compositions, keys: Sequence[str]) -> pd.DataFrame:
@@ -82,6 +90,9 @@ def predict(
 
     Raises:
         InputError: Names the row, column or option that cannot be used.
+
+    Warns:
+        MeasurementWarning: Names each measured value that looks like a typo or a unit slip.
     """
     check_basis(basis)
     compositions, index = given_glasses(glasses, basis)

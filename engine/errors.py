@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class BundleError(RuntimeError):
     """A bundle is missing, damaged or too new. The message names the file and the mend."""
+
+
+class MeasurementWarning(UserWarning):
+    """A measured value looks like a typo or a unit slip. The message says whether it was left out."""

@@ -1,5 +1,6 @@
 """Options, messages and exit statuses that the commands share."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from engine.errors import BundleError, InputError
+from engine.errors import BundleError, InputError, MeasurementWarning
 
 if TYPE_CHECKING:
     from engine.api import Measurements
@@ -51,9 +52,11 @@ def say(message: str) -> None:
 
 @contextmanager
 def reported_errors() -> Iterator[None]:
-    """Turn an error that was written for users into its message and exit status 2."""
+    """Turn an error that was written for users into its message and exit status 2, and say any warning."""
     try:
-        yield
+        with warnings.catch_warnings(action="always", category=MeasurementWarning):
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            yield
     except (InputError, BundleError) as error:
         say(f"Error: {error}")
         raise typer.Exit(NOTHING_WRITTEN) from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ from engine.models.residuals import Kernel, Process, squared_distances, width_fa
 from engine.models.review import review_measurements
 from engine.properties import PROPERTIES
 
+# A row of values per glass, a column per property key, and NaN for not measured. The index names each glass.
+Measured: TypeAlias = tuple[Compositions, pd.DataFrame]
+
 MOST_MEASUREMENTS = 2000  # glasses: the cost grows with the cube of this
 _PAIRS_AT_ONCE = 200_000
 # How freely the outputs that are no property move when a measurement could be met in several ways.
@@ -24,18 +28,25 @@ _SHAPE_FREEDOM = {"poisson_ratio": 0.1, "fragility": 0.15, "melt_limit": 0.05}
 
 
 def correct(model: Model, glasses: Compositions, values: pd.DataFrame) -> "Corrected":
-    """`values` has a row per glass and a column per property key, with NaN for not measured."""
+    """`glasses` and `values` are a `Measured`."""
     if not isinstance(model, Atlas):
         raise InputError("Measurements can correct the model 'atlas' only.")
-    if len(glasses) > MOST_MEASUREMENTS:
+    values = values[[key for key in model.keys if key in values]].dropna(axis=1, how="all")
+    rows = np.flatnonzero(values.notna().any(axis=1))
+    if not len(rows):
+        raise InputError(f"The measurements hold no value of a predicted property: {', '.join(model.keys)}.")
+    if len(rows) > MOST_MEASUREMENTS:
         raise InputError(
-            f"There are {len(glasses):,} measured glasses, and the limit is {MOST_MEASUREMENTS:,}. "
+            f"There are {len(rows):,} measured glasses, and the limit is {MOST_MEASUREMENTS:,}. "
             "Train on a larger table with `glassatlas train --data FILE --out DIR`."
         )
-    keys = [key for key in model.keys if key in values and values[key].notna().any()]
-    if not keys:
-        raise InputError(f"The measurements hold no value of a predicted property: {', '.join(model.keys)}.")
-    return Corrected(model, glasses, values[keys].reset_index(drop=True))
+    return Corrected(model, glasses.take(rows), values.iloc[rows])
+
+
+def joined(*tables: Measured) -> Measured:
+    moles = pd.concat([pd.DataFrame(glasses.moles, columns=glasses.components) for glasses, _ in tables])
+    glasses = Compositions(tuple(moles), moles.fillna(0).to_numpy())
+    return glasses, pd.concat([values for _, values in tables])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +62,7 @@ class _Group:
 class Corrected:
     def __init__(self, base: Atlas, glasses: Compositions, values: pd.DataFrame) -> None:
         self.base, self.keys, self.measured_keys = base, base.keys, tuple(values)
+        self.measured: Measured = (glasses, values)
         self._kernel = Kernel(*base.arrays["residuals.kernel"].tolist())
         reading = base.read(glasses, self.measured_keys)
         self._points = reading.points

@@ -18,8 +18,8 @@ def review_measurements(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The review, and the residuals to learn from, which are NaN for a value that is left out.
 
-    The review has a row per value: `row`, `property`, `measured`, `before` with its `low` and `high`,
-    `after` (corrected by the other glasses alone), `doubt` (empty for most) and `used`.
+    The review has a row per value: `row`, `glass` (its name), `property`, `measured`, `before` with its `low`
+    and `high`, `after` (corrected by the other glasses alone), `doubt` (empty for most) and `used`.
     """
     centres = scaled_properties(reading.latents, reading.keys)
     estimates = reading.prediction().estimates
@@ -43,7 +43,8 @@ def review_measurements(
         residuals[rows[used], column] = residual[used]
         estimate = estimates[key]
         parts.append(
-            pd.DataFrame({"row": rows, "property": key, "measured": measured, "before": estimate.value[rows]})
+            pd.DataFrame({"row": rows, "glass": values.index[rows].astype(str), "property": key})
+            .assign(measured=measured, before=estimate.value[rows])
             .assign(low=estimate.low[rows], high=estimate.high[rows], after=row.from_scale(centre + shift))
             .assign(doubt=doubts, used=used)
         )
@@ -74,10 +75,15 @@ def _agreeing(residual: np.ndarray, width: np.ndarray, covariance: np.ndarray) -
     return kept
 
 
-def left_out_messages(review: pd.DataFrame) -> list[str]:
-    """One line for each value that the correction does not use."""
-    return [
-        f"Measured glass {item['row'] + 1}: {item['property']} {item['measured']:g} is left out, since it "
-        f"{item['doubt']} (predicted {item['before']:.4g})."
-        for item in review[~review["used"]].to_dict("records")
-    ]
+def doubt_messages(review: pd.DataFrame) -> list[str]:
+    """One line for each doubtful value, those that are left out first."""
+    lines = []
+    for item in review[review["doubt"] != ""].sort_values(["used", "row"], kind="stable").to_dict("records"):
+        row = PROPERTIES[item["property"]]
+        value = f"{item['measured']:g} {row.unit}".strip()
+        fate = "It is still used" if item["used"] else "It is left out"
+        lines.append(
+            f"{item['glass']}: {row.key} of {value} {item['doubt']} "
+            f"(predicted {item['before']:.{row.digits}f}). {fate}."
+        )
+    return lines

@@ -98,4 +98,4 @@ def frame_measurements(frame: pd.DataFrame, basis: Basis) -> tuple[Compositions,
         values[found.key] = unit.convert(numbers)
     if not values:
         raise InputError(f"The measurements have no property column. Name them: {', '.join(PROPERTIES)}.")
-    return glasses, pd.DataFrame(values, index=frame.index)
+    return glasses, pd.DataFrame(values, index=[f"Row {label}" for label in frame.index])

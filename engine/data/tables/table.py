@@ -55,22 +55,27 @@ class Table:
 
     def where(self, row: int) -> str:
         """`Row 3 (short)`, as the user finds it in the file."""
-        name = self.names.iloc[row].strip()[:40]
-        return f"{'Column' if self.transposed else 'Row'} {self.places[row]}{f' ({name})' if name else ''}"
+        return self._place_text(self.places[row], self.names.iloc[row])
+
+    def _place_text(self, place: int, name: str) -> str:
+        name = name.strip()[:40]
+        return f"{'Column' if self.transposed else 'Row'} {place}{f' ({name})' if name else ''}"
 
     def refusal(self, row: int) -> str:
         reason = self.refused[row]
         return f"{self.where(row)}: {reason}{'' if reason.endswith('?') else '.'}"
 
     def measurements(self) -> tuple[Compositions, pd.DataFrame]:
-        """For correcting a model, which must not go ahead with part of a file."""
+        """For correcting a model, which must not go ahead with part of a file. `where` gives the index."""
         for row in self.refused_measurements:
             raise InputError(self.refusal(row))
         if not self.measured.notna().any(axis=None):
             raise InputError(
                 "No measured values were found. Head their columns like Tg (°C) or Density (g/cm3)."
             )
-        return self.glasses, self.measured
+        rows = self.measured.index
+        places = map(self._place_text, self.places[rows].tolist(), self.names[rows].tolist())
+        return self.glasses, self.measured.set_axis(list(places))
 
     def with_results(self, results: pd.DataFrame) -> pd.DataFrame:
         """The user's rows beside `results`, which has a row for each of `glasses`."""
