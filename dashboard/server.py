@@ -22,8 +22,10 @@ from streamlit.web.server.server_util import get_url
 from dashboard.models import require_bundle
 from dashboard.security import Guard
 from dashboard.widgets.chart import PLOTLY_SCRIPT
+from engine.explore.design.seeds import sciglass_library
 from engine.explore.nearest import common_components, nearest_evidence
 from engine.explore.presets import PRESETS
+from engine.explore.search import families
 
 
 @cache
@@ -41,6 +43,8 @@ async def _preload(_app: st.App) -> AsyncIterator[None]:
     import_module("dashboard.app")
     _compressed_plotly()
     common_components()
+    sciglass_library()
+    families()
     nearest_evidence(next(iter(PRESETS.values())))
     # Streamlit collects garbage after every run. Frozen, the libraries' objects are not walked each time.
     gc.collect()

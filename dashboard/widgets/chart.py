@@ -18,14 +18,23 @@ def chart(
     description: str,
     height: str = "26rem",
     on_click: Callable[[dict[str, Any]], None] | None = None,
+    on_zoom: Callable[[list[list[float]] | None], None] | None = None,
 ) -> None:
     """`height` is a CSS length. `on_click` gets the point's `x` and `y`, or `a`, `b` and `c`, with its
-    `index` and `customdata`, and its trace's `meta`."""
+    `index` and `customdata`, and its trace's `meta`. `on_zoom` gets both axes' ranges, or None."""
+
+    def deliver(event: dict[str, Any]) -> None:
+        if "zoom" in event and on_zoom is not None:
+            on_zoom(event["zoom"])
+        elif on_click is not None:
+            on_click(event)
+
     data = {
         "figure": to_json_plotly(themed(figure)),
         "script": PLOTLY_SCRIPT,
         "description": description,
         "height": height,
         "clickable": on_click is not None,
+        "zoomable": on_zoom is not None,
     }
-    mount("chart", key, data, on_click, isolated=False)  # Plotly's own styles do not reach a shadow root
+    mount("chart", key, data, deliver, isolated=False)  # Plotly's own styles do not reach a shadow root

@@ -44,11 +44,12 @@ def option_picker(
     default: str | None = None,
     resets: Sequence[str] = (),
     buttons: bool = False,
+    **arguments: Any,
 ) -> str:
     """One key of `options`, shown by its label. A change resets the choices named in `resets`."""
     keys = list(options)
     chosen = state.choice(name, default or keys[0], lambda text: keys[keys.index(text)])
-    binding = _bound_choice(name, chosen, resets)
+    binding = _bound_choice(name, chosen, resets) | arguments
     if buttons:
         st.segmented_control(label, keys, format_func=options.__getitem__, required=True, **binding)
     else:

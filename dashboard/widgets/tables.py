@@ -15,7 +15,7 @@ from engine.models.protocol import Prediction
 from engine.properties import PROPERTIES
 
 
-def _table(first: Iterable[Markup], keys: Sequence[str], rows: Iterable[Markup], css: str) -> Markup:
+def property_table(first: Iterable[Markup], keys: Sequence[str], rows: Iterable[Markup], css: str) -> Markup:
     headers = [tag("th", PROPERTIES[key].label, tag("small", PROPERTIES[key].unit or "\xa0")) for key in keys]
     table = tag("table", tag("thead", tag("tr", first, headers)), tag("tbody", rows), css=css)
     return tag("div", table, css="scroll")
@@ -37,7 +37,7 @@ def effects_table(effects: Effects, basis: Basis) -> Markup:
         tag("tr", tag("th", subscripted(name), css="text"), (cell(key, row) for key in keys))
         for row, name in enumerate(effects.components)
     )
-    return _table([tag("th", f"+1 {basis}% of", css="text")], keys, rows, "effects")
+    return property_table([tag("th", f"+1 {basis}% of", css="text")], keys, rows, "effects")
 
 
 def nearest_table(
@@ -66,4 +66,4 @@ def nearest_table(
         tag("th", f"Composition ({basis}%) and source", css="text"),
         tag("th", "Atoms that differ", tag("small", "%")),
     ]
-    return _table(first, keys, rows, "nearest")
+    return property_table(first, keys, rows, "nearest")

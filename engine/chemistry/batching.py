@@ -46,6 +46,7 @@ _NAMES = {
 }
 # fmt: on
 _LEAVE_AS_GAS = ("H", "C", "N", "O")
+_GASES = {*_LEAVE_AS_GAS, "F", "Cl", "Br"}
 _OXIDES = {"Mn": "MnO", "Pb": "PbO"}  # of metals with several
 
 
@@ -104,6 +105,8 @@ class Batch:
 
 
 def _chosen_material(component: str, formula: str | None, components: tuple[str, ...]) -> RawMaterial:
+    if element_counts(component).keys() <= _GASES:
+        raise InputError(f"{component} cannot be weighed. Write the glass with the compound that brings it.")
     offered = raw_materials(component)
     if formula is None:  # the usual one that brings nothing unwanted
         return next(material for material in offered.values() if set(material.leaves) <= set(components))
@@ -147,8 +150,8 @@ def weigh_out(
             f"{' and '.join(culprits)} would bring more {components[at]} than the glass holds. "
             "Choose another raw material."
         )
-    # Enough decimals for five digits of the melt and three of a dopant, as far as a balance reads.
+    # Enough decimals for six digits of the melt and three of a dopant.
     smallest = exact[exact > 1e-9 * mass].min()
-    decimals = min(max(ceil(4 - log10(mass)), ceil(2 - log10(smallest)), 0), 4)
+    decimals = min(max(ceil(5 - log10(mass)), ceil(2 - log10(smallest)), 0), 6)
     grams = exact.clip(0).round(decimals)
     return Batch(components, chosen, purity, grams, decimals, wanted, yields @ grams)

@@ -26,7 +26,6 @@ def _print_candidates(found: "Candidates", brief: "Brief") -> None:
     import rich.console
     import rich.table
 
-    from engine.chemistry.notation import write_formula
     from engine.properties import PROPERTIES
 
     table = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, leading=1)
@@ -40,7 +39,7 @@ def _print_candidates(found: "Candidates", brief: "Brief") -> None:
             value, low, high = (f"{row[f'{key}_{part}']:.{digits}f}" for part in ("pred", "low", "high"))
             remarks = " miss" * (key in row["misses"].split()) + " thin" * (row[f"{key}_support"] == "thin")
             cells.append(f"{value}{remarks}\n{low} to {high}")
-        formula = write_formula(found.glass(at).mapping(found.basis), 4).replace("-", " ")
+        formula = found.formula(at).replace("-", " ")
         table.add_row(f"{formula}\n({row['nearest_source']})", f"{row['chance']:.0%}", *cells)
     rich.console.Console(markup=False).print(table)
 

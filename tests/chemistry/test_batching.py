@@ -39,6 +39,11 @@ def test_the_rounded_batch_converts_back_to_the_glass(name, mass):
     assert batch.melted.sum() == pytest.approx(mass, rel=2e-4)
 
 
+def test_fluorine_as_an_analysis_lists_it_is_no_raw_material():
+    with pytest.raises(InputError, match="F cannot be weighed"):
+        grams({"SiO2": 70, "Na2O": 27, "F": 3})
+
+
 def test_a_dopant_keeps_its_digits():
     assert grams({"SiO2": 99.9877, "CoO": 0.0123}, mass=1000)["CoO"] == 0.123
 

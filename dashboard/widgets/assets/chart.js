@@ -22,12 +22,20 @@ async function draw(root, data, setTriggerValue) {
   const text = resolveTheme(data.figure, root);
   if (!root.isConnected || root.shown === text) return;
   root.shown = text;
-  const config = { displayModeBar: false, showTips: false };
+  const config = { displayModeBar: false, showTips: false, doubleClick: data.zoomable ? "autosize" : "reset" };
   await Plotly.react(root, { ...JSON.parse(text), config });
   root.removeAllListeners("plotly_click");
   if (data.clickable) {
     root.on("plotly_click", ({ points: [{ x, y, a, b, c, customdata, pointNumber, data: trace }] }) =>
       setTriggerValue("event", { x, y, a, b, c, customdata, index: pointNumber, meta: trace.meta }));
+  }
+  root.removeAllListeners("plotly_relayout");
+  if (data.zoomable) {
+    root.on("plotly_relayout", (change) => {
+      if (!Object.keys(change).some((name) => name.includes("range"))) return;
+      const { xaxis, yaxis } = root.layout;
+      setTriggerValue("event", { zoom: change["xaxis.autorange"] ? null : [xaxis.range, yaxis.range] });
+    });
   }
   root.resizing ??= new ResizeObserver(() => {
     const { width, height } = root._fullLayout;

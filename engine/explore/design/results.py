@@ -1,6 +1,6 @@
 """A finished search: its candidates, the next melts, and what stands in the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -27,8 +27,8 @@ from engine.properties import PROPERTIES, choose_properties
 
 DEFAULT_COUNT, MOST_CANDIDATES = 20, 100
 CAVEAT = (
-    "A measured glass nearby is evidence of glass forming, not a promise: a melt may still crystallise or "
-    "separate. Chemical durability is not predicted."
+    "Each lies near a measured glass: evidence of glass forming, not a promise. "
+    "Chemical durability is not predicted."
 )
 _MOST_OWN_SEEDS = 300
 
@@ -47,6 +47,9 @@ class Candidates:
         """Largest amount first, without absent components."""
         amounts = self.amounts.iloc[row].sort_values(ascending=False, kind="stable")
         return Compositions.from_mapping(amounts[amounts > 0].to_dict(), self.basis)
+
+    def formula(self, row: int) -> str:
+        return write_formula(self.glass(row).mapping(self.basis), 4)
 
     def frame(self) -> pd.DataFrame:
         return pd.concat([self.amounts, self.results], axis=1)
@@ -70,6 +73,7 @@ class Design:
     chosen: Pool
     own: Compositions | None  # the glasses whose measurements corrected the model
     seed: int
+    _batches: dict[int, Candidates] = field(default_factory=dict)
 
     @property
     def brief(self) -> Brief:
@@ -125,6 +129,11 @@ class Design:
     def next_melts(self, count: int) -> Candidates:
         """Glasses that the user has already melted are not offered again."""
         _check_count("next melts", count, MOST_MELTS)
+        if count not in self._batches:
+            self._batches[count] = self._batch(count)
+        return self._batches[count]
+
+    def _batch(self, count: int) -> Candidates:
         in_hand, pool = np.empty((0, len(self.brief.keys))), self.pool
         if self.own is not None:
             amounts = self.brief.space.amounts_of(self.own)

@@ -1,0 +1,105 @@
+"""The controls that make a design brief, and the search that answers it."""
+
+import threading
+from collections.abc import Hashable
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dashboard import state
+from dashboard.formatting import formula_text
+from dashboard.models import served_bundle
+from dashboard.widgets import pickers
+from dashboard.widgets.limits import ban_picker, component_limits, number_picker, property_limits
+from dashboard.widgets.text import plain_text
+from engine.chemistry.notation import subscripted
+from engine.errors import InputError
+from engine.explore.design.brief import MOST_OBJECTIVES, Brief
+from engine.explore.design.chance import error_shape
+from engine.explore.design.limits import Range, listed
+from engine.explore.design.results import Design, run_design
+from engine.explore.design.space import COMMON_OXIDES, design_space, is_banned
+from engine.explore.editing import MOST_COMPONENTS
+from engine.models.protocol import Model
+from engine.properties import PROPERTIES
+
+_EXAMPLE = "refractive_index=1.8:;density=:4.5;tg=:600"
+_AIMS = {"max": ("Highest", 1), "min": ("Lowest", -1)}
+_PALETTES = {"common": "Common oxides too", "listed": "Only these"}
+_ONE_SEARCH_AT_A_TIME = threading.Lock()  # so that searches never take every core from the other viewers
+
+
+def _objectives(model: Model) -> dict[str, int]:
+    options = {
+        f"{aim}-{key}": f"{word}: {PROPERTIES[key].label}"
+        for key in model.keys
+        for aim, (word, _) in _AIMS.items()
+    }
+
+    def read(text: str | list[str]) -> list[str]:
+        chosen = listed(text)
+        if not set(chosen) <= set(options) or len(chosen) > MOST_OBJECTIVES:
+            raise InputError(f"Choose {MOST_OBJECTIVES} properties at most.")
+        return list({option.partition("-")[2]: option for option in chosen}.values())
+
+    chosen = state.choice("aim", "", read)
+    st.multiselect(
+        "Maximise or minimise",
+        options,
+        format_func=options.__getitem__,
+        placeholder="Optional; two give a Pareto front",
+        max_selections=MOST_OBJECTIVES,
+        select_all=False,
+        **pickers.bound("aim", chosen, lambda changed: state.set_choice("aim", ";".join(read(changed)))),
+    )
+    return {key: _AIMS[aim][1] for aim, key in (option.split("-") for option in chosen)}
+
+
+def brief_controls(model: Model) -> tuple[Brief, Hashable]:
+    """The brief, and a value that changes whenever it does. A target with no limit yet is left out."""
+    now = state.workspace()
+    st.header("Targets", anchor=False)
+    limits = property_limits("targets", _EXAMPLE, model.keys, "Add a target")
+    targets, objectives = {key: span for key, span in limits.items() if span != Range()}, _objectives(model)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header("Components", anchor=False)
+        pickers.basis_switch("collapsed")
+    bounds = component_limits("vary", "Allow or bound a component")
+    others = not bounds or pickers.option_picker("Choose among", "among", _PALETTES, buttons=True) == "common"
+    banned = ban_picker("ban")
+    most = number_picker("Most components in a glass", "most", (1, MOST_COMPONENTS), placeholder="Any")
+    hint = f"Most {now.basis}% to exchange, such as 10"
+    within = number_picker(
+        "Stay close to the current glass", "within", (0.1, 100.0), step=1.0, placeholder=hint
+    )
+    near = None if within is None else now.glass
+    start = "" if near is None else formula_text(near, now.basis)
+    plain_text(start and f"At most {within:g} {now.basis}% of {start} is exchanged.", "note")
+    common = ", ".join(name for name in COMMON_OXIDES if not is_banned(name, banned))
+    plain_text(f"Common oxides: {subscripted(common)}." if others else "", "note")
+
+    most = None if most is None else int(most)
+    space = design_space(
+        bounds, now.basis, banned=banned, others=others, most_components=most, near=near, within=within
+    )
+    brief = Brief(targets, objectives, space)
+    return brief, (repr((targets, objectives, bounds, now.basis, banned, others, most, within)), near)
+
+
+def last_design() -> Design | None:
+    """This viewer's latest search, which `/data` draws too."""
+    return st.session_state.get("design", (None, None))[1]
+
+
+def searched(brief: Brief, signature: Hashable, model: Model, bar: DeltaGenerator) -> Design:
+    """Searches again only when the brief or the model has changed, with its progress in the slot `bar`."""
+    if st.session_state.get("design", (None,))[0] != (signature, model):
+        bar.progress(0.0)
+        with _ONE_SEARCH_AT_A_TIME:
+            try:
+                found = run_design(brief, model, error_shape(served_bundle()), progress=bar.progress)
+            finally:
+                bar.empty()
+        st.session_state["design"] = (signature, model), found
+    return st.session_state["design"][1]

@@ -1,0 +1,128 @@
+"""Tables of found glasses: a design's candidates, and measured records."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dashboard import state
+from dashboard.figures.selection import Axes, predicted_trace
+from dashboard.figures.style import Trace
+from dashboard.formatting import number, reading
+from dashboard.widgets.downloads import table_downloads
+from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.tables import property_table
+from engine.chemistry.notation import subscripted
+from engine.data.tables.writing import Format
+from engine.explore.design.results import Candidates, Design
+from engine.explore.nearest import measured_glasses
+from engine.explore.search import formulas, records_export
+from engine.explore.sections import citations
+from engine.models.protocol import Model, Support
+from engine.properties import PROPERTIES
+
+_PAGE = 25
+_MOST_IN_EXCEL = 20_000  # a workbook of every record would take minutes to write
+
+
+def _chance_text(chance: float) -> str:
+    return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _opener(formula: str, pick: str) -> Markup:
+    return tag("button", formula, data_pick=pick, title="Open this glass")
+
+
+def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int], None]) -> None:
+    keys, has_targets = design.brief.keys, bool(design.brief.targets)
+    prediction, results = design.judge.model.predict(found.glasses, keys), found.results
+
+    def cell(name: str, row: int) -> Markup:
+        estimate = prediction.estimates[name]
+        shown, missed = reading(name, estimate, row), name in results["misses"][row].split()
+        remarks = ["misses"] * missed + ["thin support"] * int(estimate.support[row] == Support.THIN)
+        below = [tag("small", shown.interval), *(tag("small", text, css="caution") for text in remarks)]
+        return tag("td", tag("b", shown.value), below, css="" if prediction.grounded(name)[row] else "guess")
+
+    def line(row: int) -> Markup:
+        result = results.iloc[row]
+        nearest = tag(
+            "small",
+            f"Nearest measured, {result['nearest_atoms_differing (%)']:.1f}% of atoms apart: ",
+            f"{result['nearest_source']}, {subscripted(result['nearest_glass'].partition(' ')[0])}",
+        )
+        name = tag("th", _opener(subscripted(found.formula(row)), f"open {row}"), nearest, css="text")
+        chance = tag(
+            "td", tag("b", _chance_text(result["chance"])), css="fall", style=f"--size:{result['chance']:.2f}"
+        )
+        weigh = tag("button", "Weigh", data_pick=f"weigh {row}", title="Show its weigh-out sheet")
+        place = tag("td", tag("b", str(row + 1)), tag("small", weigh), css="text")
+        return tag("tr", place, name, [chance] * has_targets, (cell(key, row) for key in keys))
+
+    def pick(event: str) -> None:
+        action, row = event.split()
+        if action == "open":
+            state.open_glass(found.glass(int(row)))
+        else:
+            on_weigh(int(row))
+
+    first = [
+        tag("th"),
+        tag("th", f"Composition ({found.basis}%)", css="text"),
+        *[tag("th", "Chance", tag("small", "of\xa0all\xa0targets"))] * has_targets,
+    ]
+    panel(property_table(first, keys, map(line, range(len(results))), "found"), "candidates", pick)
+
+
+def open_record(row: int) -> None:
+    """By its position in `measured_glasses()`."""
+    state.open_glass(measured_glasses().take(np.array([row])).compositions())
+
+
+def _page_of(rows: np.ndarray) -> np.ndarray:
+    pages = -(-len(rows) // _PAGE)
+    # Other records get another key, and so start at the first page.
+    page = st.pagination(pages, key=f"records-page-{hash(rows.tobytes())}") if pages > 1 else 1
+    return rows[(page - 1) * _PAGE : page * _PAGE]
+
+
+def records_table(rows: np.ndarray, keys: Sequence[str]) -> None:
+    """Measured records a page at a time, with their sources, and all of them as a download."""
+    basis = state.workspace().basis
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
+        shown = _page_of(rows)
+        st.space("stretch")
+        formats: list[Format] = ["csv", "xlsx"] if len(rows) <= _MOST_IN_EXCEL else ["csv"]
+        table_downloads(lambda: records_export(rows, basis), "sciglass-records", formats)
+    records = measured_glasses().records.iloc[shown]
+    names, lines = formulas(shown, basis, 1, subscripted).to_pylist(), []
+    for at, source in enumerate(citations(records)):
+        record = records.iloc[at]
+        origin = (source, record["trade_name"], f"SciGlass table {record['table']}, glass {record['number']}")
+        name = tag(
+            "th",
+            _opener(names[at], str(shown[at])),
+            tag("small", " · ".join(filter(None, origin))),
+            css="text",
+        )
+        lines.append(
+            tag("tr", name, (tag("td", number(record[key], PROPERTIES[key].digits)) for key in keys))
+        )
+    first = [tag("th", f"Composition ({basis}%) and source", css="text")]
+    panel(property_table(first, keys, lines, "found"), "records", lambda row: open_record(int(row)))
+
+
+def candidates_trace(found: Candidates, model: Model, axes: Axes, legend: str) -> Trace:
+    names = [f"{subscripted(found.formula(row))} ({found.basis}%)" for row in range(len(found.amounts))]
+    return predicted_trace(model.predict(found.glasses, axes), axes, names, "candidate", legend)
+
+
+def open_point(point: dict[str, Any], found: Candidates | None) -> None:
+    """Open the glass behind a click on a selection chart."""
+    if point["meta"] == "record":
+        open_record(int(point["customdata"]))
+    elif point["meta"] == "candidate" and found is not None:
+        state.open_glass(found.glass(int(point["index"])))
+    else:
+        state.open_glass(state.workspace().glass)
