@@ -20,20 +20,30 @@ def launch(
     bundle: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Serve this bundle instead of the shipped one.")
     ] = None,
+    measurements: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Correct every viewer's predictions with these measured glasses."),
+    ] = None,
 ) -> None:
     """Serve the Glass Atlas dashboard."""
     # Imported late, so that --help is quick.
     from streamlit.web import cli
 
     from dashboard import models
+    from dashboard.hosting import require_hosting
 
     if bundle is not None:
         os.environ[models.BUNDLE_VARIABLE] = str(bundle.resolve())
+    if measurements is not None:
+        os.environ[models.MEASUREMENTS_VARIABLE] = str(measurements.absolute())
     models.require_bundle()
+    # The server checks again, but only after Streamlit has announced it.
+    hosting = require_hosting(host or "localhost", models.serves_private_data())
 
     options = {
         "server.port": port,
         "server.address": host,
+        "server.baseUrlPath": hosting.path or None,
         "browser.serverAddress": None if host in _EVERY_INTERFACE else host,
         "server.headless": "true" if no_browser else None,
     }

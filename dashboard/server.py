@@ -2,6 +2,7 @@
 
 import gc
 import gzip
+import sys
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -19,8 +20,10 @@ from starlette.routing import Route
 from streamlit.url_util import make_url_path
 from streamlit.web.server.server_util import get_url
 
-from dashboard.models import require_bundle
+from dashboard.hosting import require_hosting
+from dashboard.models import require_bundle, serves_private_data
 from dashboard.security import Guard
+from dashboard.sign_in import SignIn
 from dashboard.widgets.chart import PLOTLY_SCRIPT
 from engine.explore.design.seeds import sciglass_library
 from engine.explore.nearest import common_components, nearest_evidence
@@ -54,11 +57,20 @@ async def _preload(_app: st.App) -> AsyncIterator[None]:
     yield
 
 
+def _middleware() -> list[Middleware]:
+    private = serves_private_data()
+    hosting = require_hosting(st.get_option("server.address"), private)
+    if hosting.url and hosting.path.strip("/") != st.get_option("server.baseUrlPath").strip("/"):
+        sys.exit(f"server.baseUrlPath must be {hosting.path!r}, the path of GLASSATLAS_URL.")
+    guard = Middleware(Guard, hosting, private)
+    return [guard, Middleware(SignIn, hosting)] if hosting.sign_in else [guard]
+
+
 require_bundle()
 SETTINGS: dict[str, Any] = {
     "script_path": Path(__file__).with_name("app.py"),
     "routes": [Route(make_url_path(st.get_option("server.baseUrlPath"), PLOTLY_SCRIPT), _serve_plotly)],
-    "middleware": [Middleware(Guard)],
+    "middleware": _middleware(),
     "lifespan": _preload,
 }
 app = st.App(**SETTINGS)

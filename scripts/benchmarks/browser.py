@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
@@ -39,14 +40,21 @@ def _answers(port: int) -> bool:
     return True
 
 
-@contextmanager
-def running_server(
-    command: Sequence[str] = LAUNCHER, env: Mapping[str, str] | None = None, cwd: Path | None = None
-) -> Iterator[str]:
-    """Runs a command that starts Streamlit, and yields its address once it answers."""
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def server_process(
+    command: Sequence[str] = LAUNCHER,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    port: int | None = None,
+) -> Iterator[tuple[str, int]]:
+    """Runs a command that starts Streamlit, and yields its address and process id once it answers."""
+    port = port or free_port()
     settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true", **(env or {})}
     with tempfile.TemporaryFile("w+") as log:
         server = subprocess.Popen(command, env=os.environ | settings, cwd=cwd, stdout=log, stderr=log)
@@ -57,10 +65,16 @@ def running_server(
                     log.seek(0)
                     raise RuntimeError(f"The server did not start:\n{log.read()}")
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
+            yield f"http://127.0.0.1:{port}", server.pid
         finally:
             server.kill()
             server.wait()
+
+
+@contextmanager
+def running_server(command: Sequence[str] = LAUNCHER, **options: Any) -> Iterator[str]:
+    with server_process(command, **options) as (address, _):
+        yield address
 
 
 def drag(page: Page, slider: Locator, start: float, end: float, steps: int = 5) -> None:
