@@ -9,6 +9,7 @@ _PUBLIC = {
     "design": "engine.explore.design.api",
     "InputError": "engine.errors",
     "BundleError": "engine.errors",
+    "MeasurementWarning": "engine.errors",
 }
 __all__ = list(_PUBLIC)
 

@@ -66,7 +66,7 @@ def _read_file(path: Path, basis: "Basis | None", parts: bool, sheet: str | None
     say("\n".join([*table.account.lines(), *map(table.refusal, islice(table.refused, _MOST_REFUSALS_SHOWN))]))
     if len(table.refused) > _MOST_REFUSALS_SHOWN:
         say(f"{len(table.refused) - _MOST_REFUSALS_SHOWN:,} more rows were refused.")
-    if any(reason.startswith("the total") for reason in table.refused.values()):
+    if table.refused_totals:
         say("If the amounts are parts, in any total, add --parts.")
     if not len(table.glasses):
         raise InputError("Every row was refused.")

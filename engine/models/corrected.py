@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import connected_components
 
 from engine.chemistry.composition import Compositions
 from engine.errors import InputError
@@ -22,7 +24,8 @@ from engine.properties import PROPERTIES
 Measured: TypeAlias = tuple[Compositions, pd.DataFrame]
 
 MOST_MEASUREMENTS = 2000  # glasses: the cost grows with the cube of this
-_PAIRS_AT_ONCE = 200_000
+_PAIRS_AT_ONCE = 60_000  # they stay in the processor's cache
+_LEAST_AT_ONCE = 128
 # How freely the outputs that are no property move when a measurement could be met in several ways.
 _SHAPE_FREEDOM = {"poisson_ratio": 0.1, "fragility": 0.15, "melt_limit": 0.05}
 
@@ -63,6 +66,7 @@ class Corrected:
     def __init__(self, base: Atlas, glasses: Compositions, values: pd.DataFrame) -> None:
         self.base, self.keys, self.measured_keys = base, base.keys, tuple(values)
         self.measured: Measured = (glasses, values)
+        self._families = _families(self.measured_keys)
         self._kernel = Kernel(*base.arrays["residuals.kernel"].tolist())
         reading = base.read(glasses, self.measured_keys)
         self._points = reading.points
@@ -85,21 +89,22 @@ class Corrected:
         return self.base.unseen_elements(glasses)
 
     def latents(self, glasses: Compositions) -> np.ndarray:
-        return self._shifted(self.base.latents(glasses), coordinates(glasses.atom_fractions()))[0]
+        return self._latents(glasses, self.keys)
 
     def values(self, glasses: Compositions, keys: Sequence[str]) -> np.ndarray:
-        return in_units(scaled_properties(self.latents(glasses), keys), keys)
+        return in_units(scaled_properties(self._latents(glasses, keys), keys), keys)
 
     def predict(self, glasses: Compositions, keys: Sequence[str]) -> Prediction:
         reading = self.base.read(glasses, keys)
-        latents, unexplained = self._shifted(reading.latents, reading.points)
-        distances = self._landmarks.distances(reading.points, range(len(self.measured_keys) + 1))
+        latents, unexplained = self._shifted(reading.latents, reading.points, keys)
+        measured = [key for key in keys if key in self.measured_keys]
+        columns = [self.measured_keys.index(key) for key in measured]
+        distances = self._landmarks.distances(reading.points, [*columns, len(self.measured_keys)])
         half_widths, support = reading.half_widths.copy(), reading.support.copy()
-        for column, key in enumerate(keys):
-            if key in self.measured_keys:
-                own, scale = self.measured_keys.index(key), self._of_base("residuals.scales", key)
-                half_widths[:, column] *= width_factor(unexplained[:, own], self._surprise[own], scale)
-                support[:, column] = np.maximum(support[:, column], support_at(distances[:, own]))
+        for key, own, distance in zip(measured, columns, distances.T[:-1], strict=True):
+            column, scale = keys.index(key), self._of_base("residuals.scales", key)
+            half_widths[:, column] *= width_factor(unexplained[own], self._surprise[own], scale)
+            support[:, column] = np.maximum(support[:, column], support_at(distance))
         nearby = reading.glass_nearby | (distances[:, -1] <= NEARBY)
         changed = replace(
             reading, latents=latents, half_widths=half_widths, support=support, glass_nearby=nearby
@@ -109,41 +114,71 @@ class Corrected:
     def _of_base(self, array: str, key: str) -> float:
         return float(self.base.arrays[array][self.keys.index(key)])
 
-    def _shifted(self, latents: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The corrected outputs, and the variance left per measured property."""
-        shifts, unexplained = np.zeros((2, len(points), len(self.measured_keys)))
-        step = max(1, _PAIRS_AT_ONCE // len(self._points))
+    def _latents(self, glasses: Compositions, keys: Sequence[str]) -> np.ndarray:
+        return self._shifted(self.base.latents(glasses), coordinates(glasses.atom_fractions()), keys)[0]
+
+    def _shifted(
+        self, latents: np.ndarray, points: np.ndarray, keys: Sequence[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The outputs, corrected as far as `keys` depend on them, and the variance left per measured key."""
+        needed = {name for key in keys for name in latents_behind(key)}
+        families = [(names, columns) for names, columns in self._families if needed.intersection(names)]
+        wanted = {column for _, columns in families for column in columns}
+        groups = [group for group in self._groups if wanted.intersection(group.columns)]
+        shifts, unexplained = np.zeros((2, len(self.measured_keys), len(points)))
+        if not groups:
+            return latents, unexplained
+
+        elements = np.flatnonzero(points.any(axis=0) | self._points.any(axis=0))
+        points, measured = points[:, elements], self._points[:, elements]
+        step = max(_LEAST_AT_ONCE, _PAIRS_AT_ONCE // len(measured))
         for start in range(0, len(points), step):
             part = slice(start, start + step)
-            cross = self._kernel(squared_distances(points[part], self._points))
-            for group in self._groups:
-                own = cross if len(group.rows) == len(self._points) else cross[:, group.rows]
-                shifts[part, group.columns] = own @ group.weights
-                unexplained[part, group.columns] = group.process.unexplained(own)[:, None]
-        return self._reconcile(latents, shifts, unexplained), unexplained
+            cross = self._kernel(squared_distances(points[part], measured))
+            for group in groups:
+                own = cross if len(group.rows) == len(measured) else cross.take(group.rows, axis=1)
+                shifts[group.columns, part] = (own @ group.weights).T
+                unexplained[group.columns, part] = group.process.unexplained(own)
 
-    def _reconcile(self, latents: np.ndarray, shifts: np.ndarray, unexplained: np.ndarray) -> np.ndarray:
+        latents = latents.copy()
+        for names, columns in families:
+            own_keys = [self.measured_keys[column] for column in columns]
+            self._move(latents, names, own_keys, shifts[columns].T, unexplained[columns].T)
+        return latents, unexplained
+
+    def _move(
+        self,
+        latents: np.ndarray,
+        names: list[str],
+        keys: list[str],
+        shifts: np.ndarray,
+        unexplained: np.ndarray,
+    ) -> None:
         """Move the network's outputs, not the properties, so that moduli and viscosities stay consistent.
 
         Weighted least squares: each property's shift counts by how well the measurements fix it there.
         """
-        keys = self.measured_keys
-        moved = [name for name in LATENTS if any(name in latents_behind(key) for key in keys)]
-        freedom = np.array(
-            [_SHAPE_FREEDOM.get(name) or self._of_base("typical_width", name) for name in moved]
-        )
-        steps = np.zeros((len(moved), len(LATENTS)))
-        steps[np.arange(len(moved)), [LATENTS.index(name) for name in moved]] = freedom
+        if names == keys and not _SHAPE_FREEDOM.keys() & names:  # each is an output of its own
+            latents[:, [LATENTS.index(name) for name in names]] += shifts
+            return
+        freedom = [_SHAPE_FREEDOM.get(name) or self._of_base("typical_width", name) for name in names]
+        steps = np.zeros((len(names), len(LATENTS)))
+        steps[np.arange(len(names)), [LATENTS.index(name) for name in names]] = freedom
         widths = np.array([self._of_base("typical_width", key) for key in keys])
         certainty = 30 * np.sqrt(1.01 / unexplained - 1) / widths
 
         before = scaled_properties(latents, keys)
-        slopes = (
-            np.stack([scaled_properties(latents + 0.01 * step, keys) - before for step in steps], -1) / 0.01
-        )
-        slopes *= certainty[..., None]
-        solver = np.linalg.solve(slopes.mT @ slopes + np.eye(len(moved)), slopes.mT)
+        nudged = [scaled_properties(latents + 0.01 * step, keys) - before for step in steps]
+        slopes = np.stack(nudged, -1) / 0.01 * certainty[..., None]
+        solver = np.linalg.solve(slopes.mT @ slopes + np.eye(len(names)), slopes.mT)
         for _ in range(2):  # the second pass takes up the curvature
             missing = (before + shifts - scaled_properties(latents, keys)) * certainty
-            latents = latents + (solver @ missing[..., None])[..., 0] @ steps
-        return latents
+            latents += (solver @ missing[..., None])[..., 0] @ steps
+
+
+def _families(keys: Sequence[str]) -> list[tuple[list[str], list[int]]]:
+    """Properties that share network outputs: those outputs, and the properties' positions in `keys`."""
+    behind = np.array([[name in latents_behind(key) for name in LATENTS] for key in keys])
+    count, labels = connected_components(behind @ behind.T)
+    members = [np.flatnonzero(labels == label) for label in range(count)]
+    return [(list(compress(LATENTS, behind[own].any(axis=0))), own.tolist()) for own in members]

@@ -63,6 +63,8 @@ def _unit_doubts(row: Property, measured: np.ndarray, centre: np.ndarray, width:
 def _agreeing(residual: np.ndarray, width: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     """Leave out, worst first, each wild value that the other glasses do not bear out."""
     kept = np.ones(len(residual), bool)
+    if not (np.abs(residual) > _WILD * width).any():
+        return kept
     precision = Process.at(covariance).weights(np.eye(len(residual)))
     while kept.sum() > 1:  # a lone value has nothing to disagree with
         weights, diagonal = precision @ residual, np.where(kept, precision.diagonal(), 1)
@@ -75,6 +77,13 @@ def _agreeing(residual: np.ndarray, width: np.ndarray, covariance: np.ndarray) -
     return kept
 
 
+def error_summary(review: pd.DataFrame) -> pd.DataFrame:
+    """By property: how many values are `used`, and their mean absolute error `before` and `after`."""
+    errors = review[["before", "after"]].sub(review["measured"], axis=0).abs().mask(~review["used"], axis=0)
+    by_property = errors.groupby(review["property"], sort=False)
+    return pd.concat([by_property["before"].count().rename("used"), by_property.mean()], axis=1)
+
+
 def doubt_messages(review: pd.DataFrame) -> list[str]:
     """One line for each doubtful value, those that are left out first."""
     lines = []
@@ -83,7 +92,7 @@ def doubt_messages(review: pd.DataFrame) -> list[str]:
         value = f"{item['measured']:g} {row.unit}".strip()
         fate = "It is still used" if item["used"] else "It is left out"
         lines.append(
-            f"{item['glass']}: {row.key} of {value} {item['doubt']} "
+            f"{item['glass']}: {row.label} {value} {item['doubt']} "
             f"(predicted {item['before']:.{row.digits}f}). {fate}."
         )
     return lines

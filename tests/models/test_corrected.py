@@ -85,7 +85,7 @@ def test_a_whole_column_in_kelvin_corrects_nothing(atlas):
     corrected = correct(atlas, MELTS, predicted(atlas, MELTS, "tg") + 273.15)
     before, after = (model.predict(BETWEEN, ["tg"]).estimates["tg"] for model in (atlas, corrected))
     assert not corrected.review["used"].any()
-    assert (after.value, after.low) == pytest.approx((before.value, before.low))
+    assert (after.value[0], after.low[0]) == pytest.approx((before.value[0], before.low[0]))
 
 
 def test_limits(atlas):

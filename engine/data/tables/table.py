@@ -61,6 +61,14 @@ class Table:
         name = name.strip()[:40]
         return f"{'Column' if self.transposed else 'Row'} {place}{f' ({name})' if name else ''}"
 
+    def name(self, row: int) -> str:
+        return self.names.iloc[row].strip()[:60] or self.where(row)
+
+    @property
+    def refused_totals(self) -> bool:
+        """Whether reading the amounts as parts would admit more rows."""
+        return any(reason.startswith("the total") for reason in self.refused.values())
+
     def refusal(self, row: int) -> str:
         reason = self.refused[row]
         return f"{self.where(row)}: {reason}{'' if reason.endswith('?') else '.'}"

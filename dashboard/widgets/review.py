@@ -1,0 +1,61 @@
+"""Measurements against the model: the chart, the errors before and after, and the doubtful values."""
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.figures.own_glasses import review_figure
+from dashboard.formatting import MISSING, number
+from dashboard.widgets import pickers
+from dashboard.widgets.batch import open_own_glass
+from dashboard.widgets.chart import chart
+from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.text import plain_text
+from engine.models.corrected import Corrected
+from engine.models.review import doubt_messages, error_summary
+from engine.properties import PROPERTIES
+
+_MOST_DOUBTS_SHOWN = 10
+
+
+def _errors_table(correction: Corrected, chosen: str) -> Markup:
+    def line(key: str, used: float, before: float, after: float) -> Markup:
+        row = PROPERTIES[key]
+        name = tag("th", tag("button", row.label, data_pick=key), tag("small", row.unit), css="text")
+        errors = [number(error, max(row.digits, 1)) for error in (before, after)]
+        change = f"{number(100 * (after / before - 1), 0, signed=True)}%" if after >= 0 < before else MISSING
+        cells = (tag("td", text) for text in (f"{used:,.0f}", *errors, change))
+        return tag("tr", name, cells, css="own" if key == chosen else "")
+
+    headers = [tag("th", text) for text in ("Glasses", "Before", "After", "Change")]
+    head = tag("thead", tag("tr", tag("th", "Mean error", css="text"), headers))
+    lines = (line(*item) for item in error_summary(correction.review).itertuples())
+    return tag("div", tag("table", head, tag("tbody", lines)), css="scroll")
+
+
+def review_results(correction: Corrected) -> None:
+    keys = correction.measured_keys
+    doubts = doubt_messages(correction.review)
+    if (more := len(doubts) - _MOST_DOUBTS_SHOWN) > 0:
+        doubts[_MOST_DOUBTS_SHOWN:] = [f"{more:,} more are marked in the charts."]
+    plain_text("\n".join(doubts), "caution")
+
+    left, right = st.columns([1.15, 1], gap="medium")
+    with left:
+        offered = {key: PROPERTIES[key].label for key in keys}
+        if state.choice("shown", "tg", str) not in offered:  # a choice made for another table
+            state.set_choice("shown", keys[0])
+        key = pickers.option_picker("Property", "shown", offered)
+        chart(
+            review_figure(correction.review, key),
+            "review",
+            f"{offered[key]}, predicted against measured",
+            "33rem",
+            lambda point: open_own_glass(correction.measured[0], int(point["customdata"])),
+        )
+    with right:
+        panel(_errors_table(correction, key), "errors", lambda picked: state.set_choice("shown", picked))
+        plain_text(
+            "Errors are absolute. For “After”, each glass is predicted with its own measurement left out, "
+            "so it shows what to expect for your next, similar melt.",
+            "note",
+        )
