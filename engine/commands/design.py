@@ -28,7 +28,9 @@ def _print_candidates(found: "Candidates", brief: "Brief") -> None:
 
     from engine.properties import PROPERTIES
 
-    table = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, leading=1)
+    table = rich.table.Table(
+        box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, leading=1
+    )
     table.add_column(f"Glass ({found.basis}%) and nearest measured", overflow="fold")
     for heading in ("Chance", *(PROPERTIES[key].title for key in brief.keys)):
         table.add_column(heading, justify="right")

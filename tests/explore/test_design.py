@@ -53,6 +53,11 @@ def test_candidates_are_distinct_ordinary_glasses(flints):
     assert flints["nearest_source"].str.contains(r", \d{4}$").all()
 
 
+def test_an_easy_target_is_not_met_with_a_glass_of_mostly_alkalis():
+    amounts = amounts_of(engine.design("tg<=450"))
+    assert amounts.filter(["Li2O", "Na2O", "K2O"]).sum(axis=1).max() <= 45.001
+
+
 def test_a_seed_fixes_the_result_whichever_way_the_targets_are_written(flints):
     targets = {"refractive_index": (1.8, None), "density": (None, 4.5), "tg": (None, 600)}
     pd.testing.assert_frame_equal(engine.design(targets), flints)
@@ -134,6 +139,7 @@ def test_an_unreachable_target_gives_marked_misses_that_keep_the_others():
         ({"targets": "tg"}, "no limit"),
         ({"targets": "tg=600"}, "Give a range"),
         ({"targets": "colour<=3"}, "Unknown property 'colour'"),
+        ({"targets": "tg>=1e300"}, "beyond any glass"),
         ({"targets": "cte<=90"}, "may be in 10⁻⁷/K"),
         ({"targets": "liquidus<=1,200"}, "cannot be read"),
         ({"targets": {"tg": (float("nan"), 600)}}, "low, high"),

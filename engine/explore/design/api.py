@@ -9,7 +9,7 @@ from engine.api import Measurements, resolve_model
 from engine.bundle import Bundle, load_bundle
 from engine.chemistry.components import read_component
 from engine.chemistry.composition import Basis, Compositions, check_basis
-from engine.data.tables.frames import frame_measurements, given_glasses
+from engine.data.tables.frames import given_glasses
 from engine.errors import InputError
 from engine.explore.design.brief import Brief, read_objectives
 from engine.explore.design.chance import error_shape
@@ -57,11 +57,8 @@ def design_with_bundle(
     progress: Progress = lambda _share: None,
 ) -> Design:
     bundle = bundle if isinstance(bundle, Bundle) else load_bundle(bundle)
-    if measurements is not None and not isinstance(measurements, tuple):
-        measurements = frame_measurements(measurements, brief.space.basis)
     model = resolve_model("atlas", bundle, measurements, brief.space.basis)
-    own = None if measurements is None else measurements[0]
-    return run_design(brief, model, error_shape(bundle), own=own, count=count, seed=seed, progress=progress)
+    return run_design(brief, model, error_shape(bundle), count=count, seed=seed, progress=progress)
 
 
 def design(

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from engine.chemistry.composition import Compositions
 from engine.explore.design.brief import Brief
 from engine.explore.design.chance import ErrorShape, values_and_widths
 from engine.explore.design.space import exchanged
@@ -16,6 +17,7 @@ from engine.models.protocol import Model, Support
 _PER_COMPONENT = 0.02
 _PER_PERCENT_DRIFT = 0.004  # from the measured glass that it descends from, or the one to stay close to
 _THIN_SUPPORT = 0.25
+_EASY_LIQUIDUS, _PER_DEGREE_HOTTER = 1400.0, 0.001  # °C: about what a laboratory furnace melts with ease
 _PER_SPREAD_GAINED = 7.0  # of an objective
 _MISS, _PER_SPREAD_MISSED = 100.0, 30.0
 _CONCEDED = 0.15  # what a miss of a conceded target counts, beside the others'
@@ -109,13 +111,22 @@ class Judge:
     def quick_values(self, amounts: np.ndarray) -> np.ndarray:
         return self.model.values(self.brief.space.glasses(amounts), self.brief.keys)
 
+    def _melting_cost(self, glasses: Compositions) -> np.ndarray | float:
+        """A slight preference, where the choice of oxides and of the liquidus is left to us."""
+        if not self.brief.space.unasked.any() or "liquidus" not in set(self.model.keys) - set(
+            self.brief.keys
+        ):
+            return 0.0
+        return _PER_DEGREE_HOTTER * (self.model.values(glasses, ["liquidus"])[:, 0] - _EASY_LIQUIDUS).clip(0)
+
     def judge(self, amounts: np.ndarray, origins: np.ndarray) -> Pool:
-        keys = self.brief.keys
-        prediction = self.model.predict(self.brief.space.glasses(amounts), keys)
+        keys, glasses = self.brief.keys, self.brief.space.glasses(amounts)
+        prediction = self.model.predict(glasses, keys)
         values, widths = values_and_widths(prediction, keys)
         support = np.column_stack([prediction.estimates[key].support for key in keys])
         merit = (
             self.merit(amounts, origins, values, widths)
+            - self._melting_cost(glasses)
             - _THIN_SUPPORT * (support == Support.THIN).sum(axis=1)
             - _UNGROUNDED * ((support == Support.NONE).sum(axis=1) + ~prediction.glass_nearby)
         )

@@ -16,6 +16,7 @@ from engine.properties import PROPERTIES
 GivenLimits = str | Iterable[str] | Mapping[str, Any] | None
 MOST_LIMITS = 60
 _LONGEST_LIMIT = 100
+_LARGEST_LIMIT = 1e6
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _NAME = r"(?P<name>[^<>=]+)"
@@ -63,7 +64,13 @@ def write_limits(limits: Mapping[str, Range]) -> str:
 
 def listed(given: str | Iterable[str] | None) -> list[str]:
     """One text or several, each of which may list items between semicolons or commas."""
-    texts = [] if given is None else list(given) if isinstance(given, list | tuple | set) else [given]
+    texts = (
+        []
+        if given is None
+        else list(given)
+        if isinstance(given, Iterable) and not isinstance(given, str)
+        else [given]
+    )
     items = [item.strip() for text in texts for item in re.split(r";|,(?!\d)", str(text))]
     if len(items) > MOST_LIMITS:
         raise InputError(f"A list may have {MOST_LIMITS} entries at most, got {len(items):,}.")
@@ -132,6 +139,8 @@ def read_property_limits(given: GivenLimits) -> dict[str, Range]:
         key, unit = read_property(name, unit_text)
         _narrow(limits, key, Range(*unit.convert(np.array(span)).tolist()))
     for key, span in limits.items():
+        if any(_LARGEST_LIMIT < abs(end) < inf for end in span):
+            raise InputError(f"{key} of {span} is beyond any glass. Leave an end open to set no limit.")
         _refuse_unit_slip(key, span)
     return limits
 

@@ -22,6 +22,7 @@ from engine.explore.design.seeds import SOLID_KEYS, Library, sciglass_library
 from engine.explore.design.space import TRACE
 from engine.explore.nearest import nearest_glasses
 from engine.explore.sections import citations
+from engine.models.corrected import Corrected
 from engine.models.protocol import Model, Support
 from engine.properties import PROPERTIES, choose_properties
 
@@ -148,7 +149,7 @@ class Design:
 
 
 def _check_count(name: str, count: int, most: int) -> None:
-    if not 1 <= count <= most:
+    if count not in range(1, most + 1):
         raise InputError(f"The number of {name} must be 1 to {most}, got {count}.")
 
 
@@ -168,19 +169,19 @@ def run_design(
     model: Model,
     errors: ErrorShape,
     *,
-    own: Compositions | None = None,
     count: int = DEFAULT_COUNT,
     seed: int = 0,
     progress: Progress = lambda _share: None,
     library: Library | None = None,
 ) -> Design:
-    """Search from the library's glasses, by default all of SciGlass, and from the user's own."""
+    """Search from the library's glasses, by default SciGlass's, and from any that corrected the model."""
     _check_count("candidates", count, MOST_CANDIDATES)
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, got {seed}.")
     choose_properties(brief.keys, model.keys)
     library = library or sciglass_library()
     judge = Judge(brief, model, errors, library.spreads(brief.keys))
+    own = model.measured[0] if isinstance(model, Corrected) else None
     starts = np.empty((0, len(brief.space.components)))
     if own is not None:
         starts = brief.space.amounts_of(own.take(slice(-_MOST_OWN_SEEDS, None)))

@@ -22,6 +22,8 @@ COMMON_OXIDES = {
     "Y2O3": 18, "Gd2O3": 15, "WO3": 25, "Bi2O3": 55,
 }
 # fmt: on
+_ALKALIS = ("Li2O", "Na2O", "K2O")
+_MOST_TOGETHER: dict[tuple[str, ...], int] = {_ALKALIS: 45, (*_ALKALIS, "MgO", "CaO", "SrO", "BaO"): 60}
 _FORMERS = ("SiO2", "B2O3", "P2O5")
 _LEAST_FORMERS = 0.25  # of the cations; niobium phosphates and dense lanthanum flints have little more
 _LEAST_AMOUNT = 1.0  # percent: less of an optional component is not worth weighing
@@ -120,18 +122,26 @@ class Space:
         """How far the oxides that nobody asked for go beyond ordinary melting, as a fraction; else 0."""
         if not self.unasked.any():
             return np.zeros(len(moles))
-        most, cations, forming = self._ordinary
+        groups, most = self._ordinary_amounts
+        cations, forming = self._cations
         formers = (moles @ (cations * forming)) / (moles @ cations)
-        return (moles - most - _SLACK).clip(0).sum(axis=1) + (_LEAST_FORMERS - formers).clip(0)
+        return (moles @ groups - most - _SLACK).clip(0).sum(axis=1) + (_LEAST_FORMERS - formers).clip(0)
 
     @cached_property
-    def _ordinary(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        most = np.where(self.unasked, [COMMON_OXIDES.get(name, 100) / 100 for name in self.components], 1)
+    def _ordinary_amounts(self) -> tuple[np.ndarray, np.ndarray]:
+        """Which components each limit counts, (n_components, n_limits), and its mole fraction."""
+        limits = _MOST_TOGETHER | {(name,): most for name, most in COMMON_OXIDES.items()}
+        groups = np.array([np.isin(self.components, names) & self.unasked for names in limits], dtype=float)
+        return groups.T, np.array(list(limits.values())) / 100
+
+    @cached_property
+    def _cations(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each component's number of cations, and whether they form the network."""
         atoms = map(element_counts, self.components)
         cations = [sum(n for symbol, n in counts.items() if symbol != "O") for counts in atoms]
         # A component from outside our list, such as TeO2, may well be the user's former.
         forming = [name in _FORMERS or name not in COMMON_OXIDES for name in self.components]
-        return most, np.array(cations), np.array(forming)
+        return np.array(cations), np.array(forming)
 
     def project(self, mixtures: np.ndarray) -> np.ndarray:
         """Weighable compositions near these mixtures. Where none is found, the row fails `holds`."""
