@@ -1,6 +1,7 @@
 """The server's safe defaults, and the ways to start it."""
 
 import os
+import re
 import subprocess
 from http.client import HTTPConnection
 from pathlib import Path
@@ -9,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from scripts.benchmarks.browser import LAUNCHER, STREAMLIT_RUN
+from scripts.benchmarks.browser import LAUNCHER, STREAMLIT_RUN, free_port, running_server
 
 CHECKOUT = Path(__file__).parents[2]
 WEBSOCKET = {
@@ -69,3 +70,18 @@ def test_a_damaged_bundle_stops_the_start(tmp_path, command):
     assert ended.returncode != 0
     assert "manifest.json is damaged" in ended.stderr
     assert "Traceback" not in ended.stderr
+
+
+def test_reloading_after_a_restart_brings_back_the_view(page):
+    port, cards = free_port(), page.locator(".headline")
+    with running_server(port=port) as address:
+        page.goto(f"{address}/?basis=wt&glass=60SiO2-25PbO-15K2O")
+        page.get_by_label("Lock K2O").click()
+        page.get_by_label("PbO in wt%").fill("31")
+        page.keyboard.press("Enter")
+        expect(page).to_have_url(re.compile("glass=54SiO2-31PbO-15K2O"))
+        before = cards.text_content()
+    with running_server(port=port):
+        page.reload()
+        expect(cards).to_have_text(before)
+        expect(page.get_by_label("Lock K2O")).to_have_attribute("aria-pressed", "true")
