@@ -12,7 +12,9 @@ from engine.explore.editing import MOST_COMPONENTS
 from engine.explore.nearest import measured_glasses
 
 FORMAT_VERSION = "1"
-SHARED_NAMES = ("v", "basis", "glass", "lock", "pin")
+DEFAULT_MODEL = "atlas"
+UPLOAD_FLAG = "corrected"  # all that a link says of its maker's private measurements
+SHARED_NAMES = ("v", "model", "basis", "glass", "lock", "pin", "present", UPLOAD_FLAG)
 BASES: tuple[Basis, ...] = ("mol", "wt")
 _DIGITS = 6
 
@@ -23,6 +25,8 @@ class Workspace:
     basis: Basis
     locked: frozenset[str] = frozenset()
     pinned: Compositions | None = None
+    model: str = DEFAULT_MODEL
+    presenting: bool = False
 
     def __post_init__(self) -> None:
         count = max(len(glass.components) for glass in (self.glass, self.pinned or self.glass))
@@ -45,6 +49,7 @@ class Workspace:
 def to_parameters(workspace: Workspace) -> dict[str, str]:
     parameters = {
         "v": FORMAT_VERSION,
+        "model": workspace.model,
         "basis": workspace.basis,
         "glass": write_formula(workspace.amounts, _DIGITS),
     }
@@ -52,10 +57,12 @@ def to_parameters(workspace: Workspace) -> dict[str, str]:
         parameters["lock"] = " ".join(sorted(workspace.locked))
     if workspace.pinned is not None:
         parameters["pin"] = write_formula(workspace.pinned.mapping(workspace.basis), _DIGITS)
+    if workspace.presenting:
+        parameters["present"] = "1"
     return parameters
 
 
-def _read_parts(formula: str) -> tuple[dict[str, float], Basis | None]:
+def read_parts(formula: str) -> tuple[dict[str, float], Basis | None]:
     """A measured glass may hold components that nobody may type, such as VO6, and its link must open."""
     terms = [re.fullmatch(r"(\d+(?:\.\d+)?)(.+)", term) for term in formula.split("-", MOST_COMPONENTS)]
     parts = {term[2]: float(term[1]) for term in terms if term and term[2] in measured_glasses().components}
@@ -64,7 +71,7 @@ def _read_parts(formula: str) -> tuple[dict[str, float], Basis | None]:
 
 def read_glass(parameters: Mapping[str, str], name: str) -> tuple[Compositions, Basis]:
     """The glass under that name, and the basis it was read in."""
-    parts, stated = _read_parts(parameters[name])
+    parts, stated = read_parts(parameters[name])
     basis = stated or read_basis(parameters)
     total = sum(parts.values())
     # A link cut short can still read as a formula: 9CaO becomes 9Ca. Only typed links may hold parts.
@@ -99,4 +106,5 @@ def from_parameters(parameters: Mapping[str, str], before: Workspace) -> tuple[W
                 workspace = replace(workspace, basis=read_basis(parameters))
         except InputError as error:
             problems.append(f"The link's {label} could not be read, so it is not the one shown. {error}")
-    return workspace, problems
+    model, presenting = parameters.get("model", DEFAULT_MODEL), parameters.get("present") == "1"
+    return replace(workspace, model=model, presenting=presenting), problems

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from dashboard.link import SHARED_NAMES, Workspace, from_parameters, to_parameters
+from dashboard.link import SHARED_NAMES, UPLOAD_FLAG, Workspace, from_parameters, to_parameters
 from engine.chemistry.composition import Compositions
 from engine.errors import InputError
 from engine.explore.presets import PRESETS
@@ -25,6 +25,8 @@ class _Viewer:
     link: dict[str, str] = field(default_factory=dict)  # as last read or written
     edited: bool = False
     wants_home: bool = False
+    uses_upload: bool = False
+    link_had_upload: bool = False
     problems: list[str] = field(default_factory=list)
 
 
@@ -36,6 +38,10 @@ def _viewer() -> _Viewer:
 
 def workspace() -> Workspace:
     return _viewer().workspace
+
+
+def current_page() -> str:
+    return _viewer().page
 
 
 def set_workspace(changed: Workspace) -> None:
@@ -101,6 +107,21 @@ def take_problems() -> list[str]:
     return list(dict.fromkeys(problems))
 
 
+def set_upload_in_use(in_use: bool) -> None:
+    viewer = _viewer()
+    viewer.uses_upload, viewer.link_had_upload = in_use, viewer.link_had_upload and not in_use
+
+
+def correction_is_missing() -> bool:
+    """Whether the view came from a link that was made with an upload which this viewer lacks."""
+    return _viewer().link_had_upload
+
+
+def accept_missing_correction() -> None:
+    viewer = _viewer()
+    viewer.link_had_upload, viewer.edited = False, True
+
+
 def read_link(page: str) -> None:
     """Follow the address bar where the viewer changed it: a new link, or Back and Forward."""
     viewer, link = _viewer(), st.query_params.to_dict()
@@ -109,13 +130,15 @@ def read_link(page: str) -> None:
         viewer.workspace, problems = from_parameters(link, viewer.workspace)
         viewer.problems += problems
         viewer.choices[page] = {name: text for name, text in link.items() if name not in SHARED_NAMES}
-        viewer.link = link
+        viewer.link, viewer.link_had_upload = link, UPLOAD_FLAG in link
     viewer.page, viewer.shown = page, {}
 
 
 def write_link() -> None:
     viewer = _viewer()
     link = to_parameters(viewer.workspace) | viewer.shown
+    if viewer.uses_upload or viewer.link_had_upload:
+        link[UPLOAD_FLAG] = "1"
     if link != st.query_params.to_dict():
         st.query_params.from_dict(link)
     viewer.link, viewer.edited = link, False

@@ -1,19 +1,17 @@
 """Properties along a composition line, with bands and measured points."""
 
 from collections.abc import Sequence
-from math import ceil
 
 import numpy as np
 
 from dashboard.figures import style
+from dashboard.figures.panels import panel_grid
 from dashboard.figures.style import Figure, Trace
 from dashboard.formatting import rounded
 from engine.chemistry.notation import subscripted
 from engine.explore.series import Series
-from engine.properties import PROPERTIES
 
-_COLUMNS = 3
-_COLUMN_GAP, _ROW_GAP = 0.055, 0.085
+_COLUMN_GAP, _ROW_GAP = 0.156, 0.235
 
 
 def _stretches(chosen: np.ndarray) -> list[slice]:
@@ -46,7 +44,7 @@ def _prediction_traces(series: Series, key: str, where: str) -> list[Trace]:
                         "width": 3 if trusted else 2,
                         "dash": "solid" if trusted else "dot",
                     },
-                    "name": "Predicted, with 95% interval" if trusted else "No support or no glass nearby",
+                    "name": style.PREDICTED_NAME if trusted else style.GUESS_NAME,
                     "hovertemplate": where + style.prediction_hover(key, trusted),
                 }
             )
@@ -83,46 +81,18 @@ def _value_range(series: Series, key: str) -> list[float] | None:
 
 def curves_figure(series: Series, keys: Sequence[str], current: float | None = None) -> Figure:
     """One panel per property. `current` marks the viewer's glass on the line."""
-    columns = min(len(keys), _COLUMNS)
-    rows = ceil(len(keys) / columns)
-    width, height = (1 + _COLUMN_GAP) / columns, (1 + _ROW_GAP) / rows
     component, unit = subscripted(series.line.component), f"{series.line.section.basis}%"
     where = f"%{{x:.1f}} {unit} {component}<br>"
     layout: dict = {"annotations": [], "shapes": [], "margin": {"t": 30, "b": 84, "l": 50, "r": 14}}
-    traces, named = [], set()
-    for panel, key in enumerate(keys):
-        row, column = divmod(panel, columns)
-        suffix = str(panel + 1) if panel else ""
-        x, y = f"x{suffix}", f"y{suffix}"
-        left, top = column * width, 1 - row * height
-        layout[f"xaxis{suffix}"] = {
-            "domain": [left, min(left + width - _COLUMN_GAP, 1)],
-            "anchor": y,
-            "range": series.amounts[[0, -1]],
-            "fixedrange": True,
-            "showticklabels": row == rows - 1,
-            "title": {"text": f"{component} ({unit})" if row == rows - 1 else ""},
-        }
-        layout[f"yaxis{suffix}"] = {
-            "domain": [max(top - height + _ROW_GAP, 0), top],
-            "anchor": x,
-            "range": _value_range(series, key),
-            "nticks": 5 if rows > 1 else 9,
-            "fixedrange": True,
-        }
-        layout["annotations"].append(
-            {
-                "text": f"<b>{PROPERTIES[key].title}</b>",
-                "xref": "paper",
-                "yref": "paper",
-                "x": left,
-                "y": top,
-                "xanchor": "left",
-                "yanchor": "bottom",
-                "showarrow": False,
-                "font": {"size": 18},
-            }
+    traces, named, small = [], set(), len(keys) > 1
+    for key, panel in zip(keys, panel_grid(len(keys), _COLUMN_GAP, _ROW_GAP), strict=True):
+        x, y = panel.x, panel.y
+        title = {"text": f"{component} ({unit})" if panel.lowest else ""}
+        layout |= panel.axes(
+            {"range": series.amounts[[0, -1]], "showticklabels": panel.lowest, "title": title},
+            {"range": _value_range(series, key), "nticks": 5 if small else 9},
         )
+        layout["annotations"].append(panel.heading(key))
         if current is not None and series.amounts[0] <= current <= series.amounts[-1]:
             layout["shapes"].append(
                 {
@@ -135,10 +105,10 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
                     "y1": 1,
                     "line": {"color": style.TEXT, "width": 1.5, "dash": "dash"},
                     "name": "Current glass",
-                    "showlegend": panel == 0,
+                    "showlegend": key == keys[0],
                 }
             )
-        measured = _measured_trace(series, key, where, 5 if rows > 1 else 8)
+        measured = _measured_trace(series, key, where, 5 if small else 8)
         for trace in [measured] * len(measured["x"][:1]) + _prediction_traces(series, key, where):
             name = trace.get("name")
             first = name is not None and name not in named

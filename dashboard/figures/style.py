@@ -4,7 +4,11 @@ Figures are Plotly's own dictionaries: building them through `plotly.graph_objec
 and takes longer than the prediction. Colours name the theme's variables, which the browser fills in.
 """
 
+import re
+import tomllib
+from functools import cache
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +24,11 @@ GRID = "var(--st-border-color)"
 MUTED = "var(--st-gray-color)"
 PREDICTED = "var(--st-primary-color)"
 MEASURED = "var(--st-orange-color)"
+PREDICTED_NAME, GUESS_NAME = "Predicted, with 95% interval", "No support or no glass nearby"
+PRESENTING_SCALE = 1.25  # as in presenting.css
 
+_CONFIG = Path(__file__).parents[1] / ".streamlit" / "config.toml"
+_PAPER_FONT = "Arial, Helvetica, sans-serif"  # a file cannot count on the page's font
 _FONT = {"family": "var(--st-font)", "size": 16, "color": TEXT}
 _AXIS = {"gridcolor": GRID, "linecolor": MUTED, "showline": True, "tickcolor": MUTED, "ticks": "outside"}
 _FLAT_AXIS = _AXIS | {"zeroline": False, "automargin": True, "title": {"standoff": 8}}
@@ -47,6 +55,31 @@ _TEMPLATE = {
 
 def themed(figure: Figure) -> Figure:
     return figure | {"layout": figure.get("layout", {}) | {"template": {"layout": _TEMPLATE}}}
+
+
+def enlarged(figure: Figure, scale: float) -> Figure:
+    """Larger type, and the margins that hold it."""
+
+    def grown(part: Any, name: str = "") -> Any:
+        if name in ("data", "annotations", "shapes"):
+            return [grown(each) for each in part]
+        if not isinstance(part, dict):
+            return part
+        lengths = ("size",) if name.endswith("font") else ("l", "r", "t", "b") if name == "margin" else ()
+        return {
+            key: np.multiply(value, scale) if key in (*lengths, "xshift", "yshift") else grown(value, key)
+            for key, value in part.items()
+        }
+
+    return grown(figure)
+
+
+@cache
+def paper_theme() -> dict[str, str]:
+    """The light theme's variables, for whatever leaves the dashboard."""
+    light = tomllib.loads(_CONFIG.read_text("utf-8"))["theme"]["light"]
+    colours = {f"--st-{re.sub('(?=[A-Z])', '-', name).lower()}": colour for name, colour in light.items()}
+    return colours | {"--st-font": _PAPER_FONT}
 
 
 def chart_text(texts: np.ndarray) -> list[str]:

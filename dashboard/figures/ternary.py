@@ -1,6 +1,7 @@
 """Filled contour maps of a property's value and uncertainty."""
 
 import textwrap
+from dataclasses import dataclass
 
 import numpy as np
 from plotly.colors import sample_colorscale
@@ -13,12 +14,38 @@ from engine.explore.ternary import GRID, STEPS, TernaryMap, contour_bands, conto
 from engine.properties import PROPERTIES
 
 VALUE_SCALE, UNCERTAINTY_SCALE = "Viridis", "YlOrBr"
+DARK_DOT, STAR = "#14232B", "#E8336D"
 _HATCH_EVERY = 3
 _TICK_STEPS = (0.25, 0.5, 1, 2, 5, 10, 20)
 
 
-def band_colours(levels: np.ndarray, scale: str) -> list[str]:
-    return sample_colorscale(scale, np.linspace(0.04, 0.96, max(len(levels) - 1, 2)))[: len(levels) - 1]
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """What a map on screen shares with its print version."""
+
+    title: str
+    values: np.ndarray
+    levels: np.ndarray
+    labels: list[str]  # of the levels
+    colours: list[str]  # of the bands between them
+    ticks: np.ndarray
+    remarks: list[str]
+
+
+def shading_of(chart: TernaryMap, uncertainty: bool) -> Shading:
+    triangle, row = chart.triangle, PROPERTIES[chart.key]
+    values = chart.half_width if uncertainty else chart.estimate.value
+    levels = contour_levels(values, chart.grounded)
+    labels = [f"{level:g}".replace("-", "−") for level in levels]
+    labels[0] = f"≤ {labels[0]}" if np.nanmin(values) < levels[0] else labels[0]
+    labels[-1] = f"≥ {labels[-1]}" if np.nanmax(values) > levels[-1] else labels[-1]
+    shares = np.linspace(0.04, 0.96, max(len(levels) - 1, 2))
+    colours = sample_colorscale(UNCERTAINTY_SCALE if uncertainty else VALUE_SCALE, shares)[: len(levels) - 1]
+    step = max(step for step in _TICK_STEPS if step <= triangle.total / 3)
+    title = f"Uncertainty, 95% (± {row.unit})".replace(" )", ")") if uncertainty else row.title
+    rest = textwrap.wrap(subscripted(write_formula(triangle.rest, 1)).replace("-", ", "), 22)
+    remarks = [f"Axes in {triangle.section.basis}%", *["Held fixed:"] * bool(rest), *rest]
+    return Shading(title, values, levels, labels, colours, np.arange(0, triangle.total + 1e-6, step), remarks)
 
 
 def _points(weights: np.ndarray, total: float) -> Trace:
@@ -45,8 +72,7 @@ def _veil(chart: TernaryMap) -> list[Trace]:
     line = {"color": style.MUTED, "width": 1}
     return [
         _filled(outline, total, style.BACKGROUND) | {"opacity": 0.8},
-        _points(hatch, total)
-        | {"mode": "lines", "line": line, "name": "No support or no glass nearby", "showlegend": True},
+        _points(hatch, total) | {"mode": "lines", "line": line, "name": style.GUESS_NAME, "showlegend": True},
     ]
 
 
@@ -57,10 +83,8 @@ def _grid_lines(ticks: np.ndarray, total: float) -> Trace:
     return _points(weights, total) | {"mode": "lines", "line": {"color": "rgba(0,0,0,0.16)", "width": 1}}
 
 
-def _colour_axis(levels: np.ndarray, colours: list[str], values: np.ndarray) -> dict:
-    labels = [f"{level:g}".replace("-", "−") for level in levels]
-    labels[0] = f"≤ {labels[0]}" if np.nanmin(values) < levels[0] else labels[0]
-    labels[-1] = f"≥ {labels[-1]}" if np.nanmax(values) > levels[-1] else labels[-1]
+def _colour_axis(shading: Shading) -> dict:
+    levels, colours = shading.levels, shading.colours
     edges = np.linspace(0, 1, len(levels))
     return {
         "cmin": levels[0],
@@ -68,7 +92,7 @@ def _colour_axis(levels: np.ndarray, colours: list[str], values: np.ndarray) -> 
         "colorscale": [[edge, colour] for at, colour in enumerate(colours) for edge in edges[at : at + 2]],
         "colorbar": {
             "tickvals": levels,
-            "ticktext": labels,
+            "ticktext": shading.labels,
             "thickness": 16,
             "len": 0.72,
             "outlinewidth": 0,
@@ -81,7 +105,7 @@ def _colour_axis(levels: np.ndarray, colours: list[str], values: np.ndarray) -> 
 
 def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.ndarray | None = None) -> Figure:
     """The value, or the interval's half width. `current` is the weights of the viewer's glass."""
-    triangle, key, row = chart.triangle, chart.key, PROPERTIES[chart.key]
+    triangle, key = chart.triangle, chart.key
     total, unit = triangle.total, f"{triangle.section.basis}%"
     names = [subscripted(name) for name in triangle.components]
     where = (
@@ -89,12 +113,10 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
         + f" ({unit})<br>"
     )
 
-    values = chart.half_width if uncertainty else chart.estimate.value
-    levels = contour_levels(values, chart.grounded)
-    colours = band_colours(levels, UNCERTAINTY_SCALE if uncertainty else VALUE_SCALE)
-    bands = zip(contour_bands(values, levels), colours, strict=True)
+    shading = shading_of(chart, uncertainty)
+    levels, ticks = shading.levels, shading.ticks
+    bands = zip(contour_bands(shading.values, levels), shading.colours, strict=True)
     traces = [_filled(outline, total, colour) for outline, colour in bands]
-    ticks = np.arange(0, total + 1e-6, max(step for step in _TICK_STEPS if step <= total / 3))
     traces += [_grid_lines(ticks, total), *_veil(chart)]
 
     # Unseen markers take hovers and clicks. Plotly searches them all, but draws only one.
@@ -109,7 +131,7 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
         )
 
     measured = chart.measured
-    fill = {"color": "#14232B"} if uncertainty else {"color": measured.values, "coloraxis": "coloraxis"}
+    fill = {"color": DARK_DOT} if uncertainty else {"color": measured.values, "coloraxis": "coloraxis"}
     marker = fill | {"size": 5 if uncertainty else 6, "line": {"color": "white", "width": 0.7}}
     traces.append(
         _points(measured.weights, total)
@@ -122,7 +144,7 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
         | {"hovertemplate": where + style.measured_hover(key)}
     )
     if current is not None:
-        marker = {"symbol": "star", "size": 20, "color": "#E8336D", "line": {"color": "white", "width": 1.5}}
+        marker = {"symbol": "star", "size": 20, "color": STAR, "line": {"color": "white", "width": 1.5}}
         traces.append(
             _points(current[None], total)
             | {
@@ -143,17 +165,20 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
         }
         for axis, name in zip("abc", names, strict=True)
     }
-    title = f"Uncertainty, 95% (± {row.unit})".replace(" )", ")") if uncertainty else row.title
-    rest = textwrap.wrap(subscripted(write_formula(triangle.rest, 1)).replace("-", ", "), 22)
-    held = "<br>".join(["<br>Held fixed:", *rest]) if rest else ""
     layout = {
-        "title": {"text": f"<b>{title}</b>", "x": 0.01, "y": 0.985, "yanchor": "top", "font": {"size": 20}},
+        "title": {
+            "text": f"<b>{shading.title}</b>",
+            "x": 0.01,
+            "y": 0.985,
+            "yanchor": "top",
+            "font": {"size": 20},
+        },
         "ternary": {"sum": round(total, 6), **axes},
-        "coloraxis": _colour_axis(levels, colours, values),
+        "coloraxis": _colour_axis(shading),
         "margin": {"l": 44, "r": 44, "t": 72, "b": 84},
         "annotations": [
             {
-                "text": f"Axes in {unit}{held}",
+                "text": "<br>".join(shading.remarks),
                 "align": "left",
                 "yanchor": "top",
                 "x": 0,

@@ -8,11 +8,13 @@ from dashboard import state
 from dashboard.figures.curves import curves_figure
 from dashboard.formatting import formula_text
 from dashboard.models import current_model
+from dashboard.report.tables import section_frame
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
+from dashboard.widgets.frame import backstage
 from dashboard.widgets.text import plain_text, property_notes, unseen_caution
 from engine.explore.series import Line, binary_line, predict_series, supported_span, swap_line, sweep_line
-from engine.properties import choose_properties
+from engine.properties import PROPERTIES, choose_properties
 
 _KINDS = {"binary": "Binary", "sweep": "Sweep one oxide", "swap": "Swap two oxides"}
 _RESETS = ("range",)
@@ -42,12 +44,16 @@ def _choose_line() -> Line:
 
 def show() -> None:
     model, now = current_model(), state.workspace()
-    with st.container(horizontal=True, vertical_alignment="top"):
-        with st.container(width=210):
+    controls = st.container(horizontal=True, vertical_alignment="center" if now.presenting else "top")
+    with controls:
+        with st.container(width=300 if now.presenting else 210):
             shown = pickers.property_picker(model, default="main", extra={"main": "The nine main ones"})
-        line = _choose_line()
-        pickers.basis_switch()
-        span = pickers.span_picker(f"Range ({now.basis}%)", "range", supported_span(model, line), line.most)
+        with backstage("line", horizontal=True):
+            line = _choose_line()
+            pickers.basis_switch()
+            span = pickers.span_picker(
+                f"Range ({now.basis}%)", "range", supported_span(model, line), line.most
+            )
 
     def choose(point: dict[str, Any]) -> None:
         state.open_glass(line.at(float(point["x"])))
@@ -59,5 +65,18 @@ def show() -> None:
     start, end = (formula_text(line.at(amount), now.basis) for amount in span)
     description = f"From {start} to {end} ({now.basis}%)."
     plain_text(unseen_caution(model.unseen_elements(line.section.corners)), "caution")
-    chart(figure, "curves", description, "max(32rem, 100vh - 10.5rem)", choose)
+    if now.presenting:
+        with controls:
+            plain_text(description)
+    subject = "Properties" if shown == "main" else PROPERTIES[shown].label
+    chart(
+        figure,
+        "curves",
+        description,
+        f"max(512px, 100vh - {7.8 if now.presenting else 10.5}rem)",
+        choose,
+        title=f"{subject} from {start} to {end} ({now.basis}%)",
+        note=description,
+        table=lambda: section_frame(model, line.section, line.at(series.amounts), series.measured),
+    )
     plain_text(f"{description} Click a curve or a point to open that glass. {property_notes(keys)}", "note")

@@ -1,20 +1,26 @@
 """`/`: the composition editor and the predicted properties."""
 
 from collections.abc import Sequence
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import state
 from dashboard.figures.viscosity import REFERENCE_POINTS, viscosity_figure
+from dashboard.formatting import formula_text
 from dashboard.models import current_model
+from dashboard.report.tables import predicted_frame
 from dashboard.widgets import editor
 from dashboard.widgets.cards import main_cards, property_cards
 from dashboard.widgets.chart import chart
+from dashboard.widgets.frame import backstage
 from dashboard.widgets.panel import panel
 from dashboard.widgets.pickers import own_component_picker
 from dashboard.widgets.tables import effects_table, nearest_table
 from dashboard.widgets.text import plain_text, property_notes, unseen_caution
+from engine.chemistry.notation import subscripted
 from engine.explore.effects import one_percent_effects, replaceable
 from engine.explore.nearest import nearest_evidence
 from engine.explore.viscosity import viscosity_curve
@@ -28,6 +34,11 @@ def _predict(model: Model, keys: Sequence[str]) -> tuple[Prediction, Prediction 
     return model.predict(now.glass, keys), None if now.pinned is None else model.predict(now.pinned, keys)
 
 
+def _title(subject: str) -> str:
+    now = state.workspace()
+    return f"{subject} {formula_text(now.glass, now.basis)} ({now.basis}%)"
+
+
 @st.fragment
 def _sliders_and_cards(card_slot: DeltaGenerator) -> None:
     editor.sliders()
@@ -35,7 +46,12 @@ def _sliders_and_cards(card_slot: DeltaGenerator) -> None:
     keys = choose_properties(None, model.keys)
     caution = unseen_caution(model.unseen_elements(now.glass))
     with card_slot:
-        panel(main_cards(now, keys, *_predict(model, keys), caution), "main-cards")
+        panel(
+            main_cards(now, keys, *_predict(model, keys), caution),
+            "main-cards",
+            title=_title("Properties of"),
+            table=partial(predicted_frame, model, now.glass, now.basis, keys),
+        )
 
 
 def _effects(model: Model, keys: Sequence[str]) -> None:
@@ -46,9 +62,9 @@ def _effects(model: Model, keys: Sequence[str]) -> None:
         replaced = own_component_picker(
             "In place of", "replace", offered, label_visibility="collapsed", width=140
         )
-    panel(
-        effects_table(one_percent_effects(model, now.glass, now.basis, replaced, keys), now.basis), "effects"
-    )
+    effects = one_percent_effects(model, now.glass, now.basis, replaced, keys)
+    title = f"What 1 {now.basis}% of each oxide does, in place of {subscripted(replaced)}"
+    panel(effects_table(effects, now.basis), "effects", title=title)
 
 
 def _nearest(prediction: Prediction, keys: Sequence[str]) -> None:
@@ -59,26 +75,48 @@ def _nearest(prediction: Prediction, keys: Sequence[str]) -> None:
         state.set_glass(neighbours.glass(int(row)))
 
     st.header("Nearest measured glasses", anchor=False)
-    panel(nearest_table(neighbours, prediction, keys, now.basis), "nearest", open_record)
+    panel(
+        nearest_table(neighbours, prediction, keys, now.basis),
+        "nearest",
+        open_record,
+        title="Nearest measured glasses",
+    )
 
 
 def _viscosity(model: Model, prediction: Prediction) -> None:
     curve = viscosity_curve(model, state.workspace().glass)
     st.header("Viscosity", anchor=False)
-    chart(viscosity_figure(curve, prediction), "viscosity", "Viscosity against temperature", "36rem")
-    plain_text(f"Fragility index {curve.fragility:.0f}. The band is the 95% interval in temperature.", "note")
+    note = f"Fragility index {curve.fragility:.0f}. The band is the 95% interval in temperature."
     disagreement = "This curve and the predicted glass transition disagree, so trust both less."
-    plain_text(disagreement if curve.disagrees_with_tg else "", "caution")
+    caution = disagreement if curve.disagrees_with_tg else ""
+    columns = {
+        "log viscosity (Pa·s)": curve.log_viscosity,
+        "temperature (°C)": curve.celsius,
+        "low (°C)": curve.low,
+        "high (°C)": curve.high,
+    }
+    chart(
+        viscosity_figure(curve, prediction),
+        "viscosity",
+        "Viscosity against temperature",
+        "576px",
+        title=_title("Viscosity of"),
+        note=f"{note} {caution}",
+        table=partial(pd.DataFrame, columns),
+    )
+    plain_text(note, "note")
+    plain_text(caution, "caution")
 
 
 def show() -> None:
-    controls, results = st.columns([1, 1.8], gap="medium")
+    controls, results = st.columns([1, 2.5 if state.workspace().presenting else 1.8], gap="medium")
     with controls:
-        editor.glass_sources()
+        with backstage("sources"):
+            editor.glass_sources()
         _sliders_and_cards(results)
         editor.glass_actions()
 
-    model = current_model()
+    model, now = current_model(), state.workspace()
     main = choose_properties(None, model.keys)
     further = [key for key in model.keys if key not in main]
     prediction, pinned = _predict(model, model.keys)
@@ -92,5 +130,10 @@ def show() -> None:
     if further:
         with right:
             st.header("Further properties", anchor=False)
-            panel(property_cards(further, prediction, pinned, "list"), "further")
+            panel(
+                property_cards(further, prediction, pinned, "list"),
+                "further",
+                title=_title("Further properties of"),
+                table=partial(predicted_frame, model, now.glass, now.basis, further),
+            )
             plain_text(f"* {property_notes(further)}", "note")

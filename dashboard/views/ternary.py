@@ -1,23 +1,37 @@
 """`/ternary`: maps of a property and its uncertainty over three components."""
 
+import io
+from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from dashboard import state
 from dashboard.figures.ternary import ternary_figure
 from dashboard.formatting import formula_text, reading
 from dashboard.models import current_model
+from dashboard.report.tables import section_frame
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
+from dashboard.widgets.frame import backstage
 from dashboard.widgets.text import plain_text, property_notes, unseen_caution
-from engine.explore.ternary import predict_map, triangle_of
+from engine.chemistry.notation import subscripted
+from engine.explore.ternary import GRID, TernaryMap, predict_map, triangle_of
 from engine.models.protocol import Model
 from engine.properties import PROPERTIES
 
 _CORNERS = (("Top", "a", "SiO2"), ("Left", "b", "Na2O"), ("Right", "c", "B2O3"))
 _RESTS = {"none": "Nothing else", "glass": "Rest of the current glass"}
-_HEIGHT = "max(27rem, 100vh - 14.3rem)"
+_CAVEAT = "Phase separation is not predicted."
+
+
+def _printed(result: TernaryMap, uncertainty: bool, current: np.ndarray | None, suffix: str) -> bytes:
+    from dashboard.figures.print_ternary import print_ternary  # late: Matplotlib takes a second to load
+
+    file = io.BytesIO()
+    print_ternary(result, uncertainty, current).savefig(file, format=suffix, bbox_inches="tight")
+    return file.getvalue()
 
 
 def _current_glass(model: Model, key: str) -> None:
@@ -31,18 +45,18 @@ def _current_glass(model: Model, key: str) -> None:
             f"Current glass: {formula_text(now.glass, now.basis)} ({now.basis}%)\n"
             f"{row.label} {shown.value} {row.unit} ({shown.interval}){warning}"
         )
-        st.markdown(
-            "Click a map to choose a glass.  \n**Phase separation is not predicted.**", width="content"
-        )
+        st.markdown(f"Click a map to choose a glass.  \n**{_CAVEAT}**", width="content")
 
 
 def show() -> None:
     model, now = current_model(), state.workspace()
     with st.container(horizontal=True):
-        key = pickers.property_picker(model)
-        components = [pickers.component_picker(*corner) for corner in _CORNERS]
-        rest = pickers.option_picker("Held fixed", "rest", _RESTS)
-        pickers.basis_switch()
+        with st.container(width=300 if now.presenting else 230):
+            key = pickers.property_picker(model)
+        with backstage("system", horizontal=True):
+            components = [pickers.component_picker(*corner) for corner in _CORNERS]
+            rest = pickers.option_picker("Held fixed", "rest", _RESTS)
+            pickers.basis_switch()
     triangle = triangle_of(components, now.basis, now.glass if rest == "glass" else None)
 
     def choose(point: dict[str, Any]) -> None:
@@ -52,10 +66,23 @@ def show() -> None:
     plain_text(unseen_caution(model.unseen_elements(triangle.section.corners)), "caution")
     result = predict_map(model, triangle, key)
     current = triangle.section.locate(now.glass)
+    label, system = PROPERTIES[key].label, subscripted("-".join(components))
     for column, name in zip(st.columns(2), ("value", "uncertainty"), strict=True):
+        drawn = result, name == "uncertainty", current
         with column:
-            figure = ternary_figure(result, name == "uncertainty", current)
-            chart(figure, name, f"Map of {PROPERTIES[key].label} {name}", _HEIGHT, choose)
+            chart(
+                ternary_figure(*drawn),
+                name,
+                f"Map of {label} {name}",
+                f"max(432px, 100vh - {11.6 if now.presenting else 14.3}rem)",
+                choose,
+                title=f"{label}{'' if name == 'value' else ' uncertainty'} in {system}",
+                note=f"{_CAVEAT} {property_notes([key])}",
+                table=lambda: section_frame(
+                    model, triangle.section, triangle.section.at(GRID), {key: result.measured}
+                ),
+                prints={suffix: partial(_printed, *drawn, suffix) for suffix in ("pdf", "svg")},
+            )
     _current_glass(model, key)
     plain_text(
         "A glass near measured ones may still separate into two phases or crystallise. "

@@ -9,6 +9,7 @@ import streamlit as st
 from dashboard import state
 from dashboard.link import Workspace
 from dashboard.widgets.component import mount
+from dashboard.widgets.frame import backstage
 from dashboard.widgets.pickers import basis_switch, bound, component_box
 from dashboard.widgets.text import plain_text
 from engine.chemistry.composition import Compositions
@@ -125,13 +126,14 @@ def glass_actions() -> None:
         state.set_workspace(replace(now, pinned=now.glass if pinned else None))
 
     with st.container(horizontal=True, wrap=False):
-        component_box(
-            "Add a component",
-            index=None,
-            placeholder="Add a component",
-            label_visibility="collapsed",
-            **bound("add", None, add),
-        )
+        with backstage("add"):
+            component_box(
+                "Add a component",
+                index=None,
+                placeholder="Add a component",
+                label_visibility="collapsed",
+                **bound("add", None, add),
+            )
         pinned = state.workspace().pinned is not None
         label = "Unpin" if pinned else "Pin to compare"
         st.button(label, key="pin", icon=":material/keep:", on_click=pin, args=(not pinned,))

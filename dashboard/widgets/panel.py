@@ -1,24 +1,38 @@
 """Cards and tables: markup written in Python, painted in one step in the theme's colours."""
 
-from collections.abc import Callable, Iterable
-from html import escape
+from collections.abc import Callable
+from typing import Any
 
-from dashboard.widgets.component import mount
+from dashboard.report.tables import read_panel, shown_frame
+from dashboard.widgets.component import Reply, mount
+from dashboard.widgets.exports import ADD, CSV, TableMaker, added_reply, csv_reply
+from dashboard.widgets.markup import Markup, tag
 
-
-class Markup(str):
-    """Text that is already HTML."""
-
-
-def tag(name: str, *children: str | Iterable[str], css: str = "", **attributes: str) -> Markup:
-    """An element. Every child that is not itself `Markup` is escaped, as is every attribute."""
-    flat = [part for child in children for part in ([child] if isinstance(child, str) else child)]
-    inner = "".join(part if isinstance(part, Markup) else escape(part) for part in flat)
-    pairs = {"class": css, **attributes}.items()
-    written = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in pairs if value)
-    return Markup(f"<{name}{written}>{inner}</{name}>")
+__all__ = ["Markup", "panel", "tag"]
 
 
-def panel(content: Markup, key: str, on_pick: Callable[[str], None] | None = None) -> None:
-    """A click on an element with `data_pick` calls `on_pick` with that text."""
-    mount("panel", key, {"html": content}, on_pick)
+def panel(
+    content: Markup,
+    key: str,
+    on_pick: Callable[[str], None] | None = None,
+    *,
+    title: str = "",
+    table: TableMaker | None = None,
+    tools: bool = True,
+) -> None:
+    """A click on an element with `data_pick` calls `on_pick` with that text.
+
+    A table or a set of cards gets `tools`: "Add to report", under `title`, and a CSV download of `table`
+    or else of what is shown.
+    """
+    title = title or key.replace("-", " ").capitalize()
+
+    def answer(request: dict[str, Any]) -> Reply:
+        shown, remark = read_panel(content)
+        if request["action"] == ADD:
+            return added_reply(title, table=shown, note=remark)
+        return csv_reply(title, table() if table else shown_frame(shown))
+
+    offered = tools and ("<tr" in content or "data-property=" in content)
+    data = {"html": content, "tools": {"title": title, "downloads": [CSV]} if offered else None}
+    mount("panel", key, data, on_pick, on_request=answer)

@@ -11,7 +11,9 @@ from engine.properties import PROPERTIES
 _LONGEST = 2000
 
 
-def plain_text(text: str, kind: Literal["body", "note", "caution", "problem"] = "body") -> None:
+def plain_text(
+    text: str, kind: Literal["body", "title", "note", "caution", "problem", "correction"] = "body"
+) -> None:
     """Use it for anything that a user, a link or a file wrote. Empty text keeps its slot and is hidden."""
     shown = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
     role = ' role="alert"' if kind == "problem" else ""

@@ -1,22 +1,3 @@
-function loadPlotly(address) {
-  window.plotlyLoading ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: address, onload: resolve });
-    script.onerror = () => {
-      window.plotlyLoading = null;
-      reject(new Error("plotly.js did not load"));
-    };
-    document.head.append(script);
-  });
-  return window.plotlyLoading;
-}
-
-// Figures name their colours and font by the theme's variables, which Plotly cannot read.
-function resolveTheme(text, element) {
-  const style = getComputedStyle(element);
-  return text.replace(/var\((--st-[a-z-]+)\)/g, (_, name) =>
-    JSON.stringify(style.getPropertyValue(name).trim()).slice(1, -1));
-}
-
 async function draw(root, data, setTriggerValue) {
   await loadPlotly(data.script);
   const text = resolveTheme(data.figure, root);
@@ -46,12 +27,27 @@ async function draw(root, data, setTriggerValue) {
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+// The figure with the viewer's zoom and without the traces that they hid, its colours still by name.
+function asViewed(root, text) {
+  const { data, layout } = JSON.parse(text);
+  root.data?.forEach(({ visible }, at) => (data[at].visible = visible));
+  for (const [name, { range, autorange }] of Object.entries(root.layout ?? {}).filter(([name]) => /^[xy]axis/.test(name))) {
+    if (range && !autorange) layout[name] = { ...layout[name], range, autorange: false };
+  }
+  for (const name of layout.ternary ? ["aaxis", "baxis", "caxis"] : []) {
+    layout.ternary[name] = { ...layout.ternary[name], min: root.layout?.ternary[name]?.min };
+  }
+  return JSON.stringify({ data, layout });
+}
+
+export default function (component) {
+  const { data, parentElement, setTriggerValue } = component;
   const root = parentElement.querySelector(".root");
   root.style.height = data.height;
   root.role = "img";
   root.ariaLabel = data.description;
   draw(root, data, setTriggerValue);
+  attachTools(component, () => asViewed(root, data.figure));
   return () => {
     root.resizing?.disconnect();
     root.shown = null;

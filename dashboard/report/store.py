@@ -1,0 +1,69 @@
+"""One viewer's report. Their tab keeps a copy, so that it outlasts a reload and a restart of the server."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.formatting import formula_text
+from dashboard.models import correction_note, served_bundle
+from dashboard.report.items import LONGEST_TITLE, Item, Report, unpack
+from dashboard.widgets.component import mount
+from engine.data.glasses import CREDIT
+
+
+@dataclass
+class _Store:
+    report: Report = field(default_factory=Report)
+    owner: str = field(default_factory=lambda: uuid4().hex)  # tells this session's copy from an earlier one's
+    changes: int = 0
+    changes_copied: int = 0
+
+
+def _store() -> _Store:
+    return st.session_state.setdefault("report-store", _Store())
+
+
+def current_report() -> Report:
+    return _store().report
+
+
+def set_report(report: Report) -> None:
+    store = _store()
+    _ = report.packed  # refuses a report that has outgrown its limit
+    store.report, store.changes = report, store.changes + 1
+
+
+def add_to_report(title: str, **content: Any) -> int:
+    """`content` is an `Item`'s note, and its figure or table. Returns the item's number."""
+    now = state.workspace()
+    origin = (
+        f"Current glass {formula_text(now.glass, now.basis)} ({now.basis}%)",
+        f"Model {now.model}",
+        f"Bundle {served_bundle().version}",
+        correction_note(),
+    )
+    item = Item(title[:LONGEST_TITLE], " · ".join(filter(None, origin)), CREDIT, **content)
+    set_report(current_report().with_items(item))
+    return len(current_report().items)
+
+
+@st.fragment
+def keep_copy_in_tab() -> None:
+    store = _store()
+
+    def hear(event: dict[str, Any]) -> None:
+        if "copied" in event:
+            store.changes_copied = event["copied"]
+            return
+        store.changes += 1  # also replaces a copy that cannot be read
+        with state.reporting():
+            set_report(unpack(event["earlier"]).with_items(*store.report.items))
+            if state.current_page() != "report":
+                return
+        st.rerun()
+
+    packed = store.report.packed if store.changes != store.changes_copied else None
+    mount("keeper", "keeper", {"owner": store.owner, "changes": store.changes, "packed": packed}, hear)

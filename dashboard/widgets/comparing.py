@@ -1,0 +1,112 @@
+"""The glasses on `/compare`: how a link names them, and their table and chart."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from dashboard import state
+from dashboard.figures.comparison import comparison_figure, least_height
+from dashboard.figures.style import PRESENTING_SCALE
+from dashboard.formatting import formula_text, reading
+from dashboard.link import Workspace, read_parts
+from dashboard.report.tables import predicted_frame
+from dashboard.widgets.chart import chart
+from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.text import property_notes
+from engine.chemistry.composition import Basis, Compositions
+from engine.chemistry.notation import subscripted, write_formula
+from engine.errors import InputError
+from engine.explore.editing import MOST_COMPONENTS
+from engine.explore.presets import PRESETS
+from engine.models.protocol import Model, Prediction, Support
+from engine.properties import PROPERTIES
+
+CURRENT, PINNED = "Current glass", "Pinned glass"
+AT_FIRST = (CURRENT, PINNED, "Borosilicate 3.3", "E-glass", "Lead crystal", "Bioglass 45S5")
+MOST_GLASSES = 8
+
+
+def formula_entry(amounts: Mapping[str, float], basis: Basis) -> str:
+    return f"{write_formula(amounts, 6)} {basis}%"
+
+
+def _typed(text: str) -> tuple[dict[str, float], Basis]:
+    formula, _, unit = text.rpartition(" ")
+    parts, stated = read_parts(formula if unit in ("mol%", "wt%") else text)
+    if stated and unit in ("mol%", "wt%"):
+        parts, stated = read_parts(text)  # which refuses a formula that states two
+    if len(parts) > MOST_COMPONENTS:
+        raise InputError(f"A glass may have {MOST_COMPONENTS} components here, got {len(parts)}.")
+    return parts, stated or ("wt" if unit == "wt%" else "mol")
+
+
+def checked_entries(texts: Sequence[str]) -> list[str]:
+    """Names stay. A formula is mol% unless it says wt%, and from here on says which."""
+    if len(texts) > MOST_GLASSES:
+        raise InputError(f"Compare {MOST_GLASSES} glasses at most. Remove one first.")
+    named = (CURRENT, PINNED, *PRESETS)
+    return list(dict.fromkeys(text if text in named else formula_entry(*_typed(text)) for text in texts))
+
+
+def compared_glasses(entries: Sequence[str], now: Workspace) -> tuple[list[str], Compositions]:
+    """Their names, and the glasses over the same components. `entries` must name at least one."""
+    named = {CURRENT: now.glass, PINNED: now.pinned, **PRESETS}
+    names, amounts = [], []
+    for entry in entries:
+        if (
+            glass := named[entry] if entry in named else Compositions.from_mapping(*_typed(entry))
+        ) is not None:
+            names.append(entry if entry in named else formula_text(glass, now.basis))
+            amounts.append(glass.mapping("mol"))
+    table = pd.DataFrame(amounts).fillna(0.0)
+    return names, Compositions.from_amounts(list(table), table.to_numpy(), "mol")
+
+
+def entry_label(entry: str) -> str:
+    return entry if entry in PRESETS else subscripted(entry)
+
+
+def _table(
+    names: Sequence[str], glasses: Compositions, basis: Basis, prediction: Prediction, keys: Sequence[str]
+) -> Markup:
+    def heading(row: int) -> Markup:
+        amounts = sorted(glasses.mapping(basis, row).items(), key=lambda pair: -pair[1])
+        formula = formula_text(Compositions.from_mapping(dict(amounts), basis), basis).replace("-", ", ")
+        name = tag("button", names[row], data_pick=str(row), title="Open this glass")
+        return tag("th", name, tag("small", f"{formula} ({basis}%)"))
+
+    def cell(key: str, row: int) -> Markup:
+        shown, thin = reading(key, prediction.estimates[key], row), prediction.estimates[key].support[row]
+        remark = [tag("small", "thin support", css="caution")] * int(thin == Support.THIN)
+        css = "" if prediction.grounded(key)[row] else "guess"
+        return tag("td", tag("b", shown.value), tag("small", shown.interval), remark, css=css)
+
+    places = range(len(names))
+    head = tag("thead", tag("tr", tag("th", "Property", css="text"), map(heading, places)))
+    rows = (
+        tag("tr", tag("th", PROPERTIES[key].title, css="text"), (cell(key, row) for row in places))
+        for key in keys
+    )
+    return tag("div", tag("table", head, tag("tbody", rows), css="stacked compared"), css="scroll")
+
+
+def comparison(model: Model, entries: Sequence[str], now: Workspace, keys: Sequence[str]) -> None:
+    """The chart, and the table under it."""
+    names, glasses = compared_glasses(entries, now)
+    prediction = model.predict(glasses, keys)
+    title = f"{PROPERTIES[keys[0]].label if len(keys) == 1 else 'Properties'} side by side"
+
+    def frame() -> pd.DataFrame:
+        return pd.DataFrame({"glass": names}).join(predicted_frame(model, glasses, now.basis, keys))
+
+    def open_glass(row: str) -> None:
+        amounts = glasses.mapping("mol", int(row))
+        state.open_glass(Compositions.from_mapping({k: v for k, v in amounts.items() if v > 0}, "mol"))
+
+    least = least_height(len(names), len(keys)) * (PRESENTING_SCALE if now.presenting else 1)
+    height = f"max({least:.0f}px, 100vh - {7.6 if now.presenting else 10.5}rem)"
+    figure = comparison_figure(names, prediction, keys)
+    chart(figure, "comparison", title, height, note=property_notes(keys), table=frame)
+    panel(
+        _table(names, glasses, now.basis, prediction, keys), "compared", open_glass, title=title, table=frame
+    )

@@ -1,0 +1,32 @@
+"""What the buttons beside a chart or a table do. Nothing is made until one is pressed."""
+
+import base64
+import re
+from collections.abc import Callable
+from unicodedata import normalize
+
+import pandas as pd
+
+from dashboard.report.store import add_to_report
+from dashboard.widgets.component import Reply
+from engine.data.tables.writing import table_bytes
+
+ADD, CSV = "Add to report", "CSV"
+TableMaker = Callable[[], pd.DataFrame]
+
+
+def file_stem(title: str) -> str:
+    """`Density in Na₂O` as `Density-in-Na2O`."""
+    return "-".join(re.findall(r"[A-Za-z0-9]+", normalize("NFKD", title)))[:80] or "glass-atlas"
+
+
+def file_reply(name: str, content: bytes) -> Reply:
+    return {"file": {"name": name, "base64": base64.b64encode(content).decode()}}
+
+
+def csv_reply(title: str, table: pd.DataFrame) -> Reply:
+    return file_reply(f"{file_stem(title)}.csv", table_bytes(table, "csv"))
+
+
+def added_reply(title: str, **content: object) -> Reply:
+    return {"notice": f"Added to the report as item {add_to_report(title, **content)}.", "changed": True}
