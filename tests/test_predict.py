@@ -104,6 +104,16 @@ def test_measurements_pull_the_prediction_their_way(folder):
     assert pd.read_csv(io.StringIO(result.stdout))["tg_pred (°C)"][0] == pytest.approx(after, rel=1e-4)
 
 
+def test_a_value_that_is_left_out_is_named_by_its_row(folder):
+    lab = pd.DataFrame({"SiO2": [75, 70], "Na2O": [25, 30], "tg": [478, 467 + 273]}, index=["A1", "A2"])
+    with pytest.warns(engine.MeasurementWarning, match="Row A2: .* 740 °C looks like kelvin.*left out"):
+        tg("75SiO2-25Na2O", measurements=lab)
+    (folder / "lab.csv").write_text(f"Melts in mol%\nname{lab.to_csv()}")
+    result = run("75SiO2-25Na2O", "--measurements", "lab.csv")
+    assert result.exit_code == 0
+    assert "Row 4 (A2): Glass transition 740 °C looks like kelvin" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("text", "basis"),
     [("formula,Tg\n75SiO2-25Na2O,480\n", "wt"), ("SiO2 (mol%),Na2O,Tg\n75,25,480\n", "mol")],

@@ -216,6 +216,14 @@ def read_formula(text: str) -> tuple[dict[str, float], Basis | None]:
     return amounts, bases.pop() if bases else None
 
 
+def is_formula(text: str) -> bool:
+    """Whether the text is a composition of several components."""
+    try:
+        return len(read_formula(text)[0]) > 1
+    except InputError:
+        return False
+
+
 def _amount_text(amount: float, digits: int | None) -> str:
     if digits is not None and round(amount, digits) == 0:  # a trace keeps two significant digits
         return np.format_float_positional(abs(amount), 2, fractional=False, trim="-")

@@ -26,6 +26,8 @@ Measured: TypeAlias = tuple[Compositions, pd.DataFrame]
 MOST_MEASUREMENTS = 2000  # glasses: the cost grows with the cube of this
 _PAIRS_AT_ONCE = 60_000  # they stay in the processor's cache
 _LEAST_AT_ONCE = 128
+# The kernel is learned within sources, and its long tail would carry an offset into other families.
+_FADING = 0.45  # in `squared_distances`' unit, chosen on validation glasses
 # How freely the outputs that are no property move when a measurement could be met in several ways.
 _SHAPE_FREEDOM = {"poisson_ratio": 0.1, "fragility": 0.15, "melt_limit": 0.05}
 
@@ -70,7 +72,7 @@ class Corrected:
         self._kernel = Kernel(*base.arrays["residuals.kernel"].tolist())
         reading = base.read(glasses, self.measured_keys)
         self._points = reading.points
-        covariance = self._kernel(squared_distances(self._points, self._points))
+        covariance = self._covariance(self._points, self._points)
         self.review, residuals = review_measurements(values, reading, covariance)
 
         used = np.isfinite(residuals)
@@ -111,6 +113,10 @@ class Corrected:
         )
         return changed.prediction()
 
+    def _covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        squared = squared_distances(first, second)
+        return self._kernel(squared) * np.exp(squared / -(_FADING**2))
+
     def _of_base(self, array: str, key: str) -> float:
         return float(self.base.arrays[array][self.keys.index(key)])
 
@@ -134,7 +140,7 @@ class Corrected:
         step = max(_LEAST_AT_ONCE, _PAIRS_AT_ONCE // len(measured))
         for start in range(0, len(points), step):
             part = slice(start, start + step)
-            cross = self._kernel(squared_distances(points[part], measured))
+            cross = self._covariance(points[part], measured)
             for group in groups:
                 own = cross if len(group.rows) == len(measured) else cross.take(group.rows, axis=1)
                 shifts[group.columns, part] = (own @ group.weights).T

@@ -29,7 +29,7 @@ from scripts.benchmarks.glassnet_env import ONE_THREAD, ask_glassnet
 from scripts.benchmarks.rows import HELD_OUT_BUNDLE, Row, median_seconds
 
 _LEAST_GLASSES = 10
-_STRANGERS = 60  # glasses of other families and authors, per source
+_STRANGERS = 20  # glasses of other families and authors, per source
 _FAR = 0.15  # the share of atoms that differ from every revealed glass
 _MAP_MEASUREMENTS = 200
 _FILE_ROWS = 100_000

@@ -5,7 +5,7 @@ import pytest
 from engine.bundle import load_bundle
 from engine.chemistry.composition import Compositions
 from engine.errors import InputError
-from engine.models.corrected import MOST_MEASUREMENTS, correct
+from engine.models.corrected import MOST_MEASUREMENTS, correct, joined
 from engine.models.protocol import Support
 from engine.models.residuals import Kernel, Process, squared_distances
 
@@ -86,6 +86,25 @@ def test_a_whole_column_in_kelvin_corrects_nothing(atlas):
     before, after = (model.predict(BETWEEN, ["tg"]).estimates["tg"] for model in (atlas, corrected))
     assert not corrected.review["used"].any()
     assert (after.value[0], after.low[0]) == pytest.approx((before.value[0], before.low[0]))
+
+
+def test_a_property_is_corrected_alike_whatever_else_is_asked(atlas):
+    keys = ["density", "youngs_modulus", "bulk_modulus", "liquidus", "working_point", "liquidus_viscosity"]
+    values = predicted(atlas, MELTS, *keys) * 1.02
+    values.iloc[0, 1] = np.nan
+    corrected = correct(atlas, MELTS, values)
+    together = corrected.predict(BETWEEN, atlas.keys).estimates
+    for key in atlas.keys:
+        alone = corrected.predict(BETWEEN, [key]).estimates[key]
+        assert (alone.value[0], alone.low[0]) == pytest.approx((together[key].value[0], together[key].low[0]))
+
+
+def test_tables_with_other_components_and_properties_are_joined(atlas):
+    borate = Compositions.from_mapping({"B2O3": 80, "Na2O": 20}, "mol")
+    glasses, values = joined((BETWEEN, pd.DataFrame({"tg": [560.0]})), (borate, pd.DataFrame({"cte": [9.0]})))
+    assert glasses.mapping("mol", 1) == pytest.approx({"SiO2": 0, "Na2O": 20, "CaO": 0, "B2O3": 80})
+    review = correct(atlas, glasses, values).review
+    assert review[["row", "property", "measured"]].to_numpy().tolist() == [[1, "cte", 9], [0, "tg", 560]]
 
 
 def test_limits(atlas):

@@ -93,6 +93,12 @@ SAVED = {
     "analysed": "wt%,Nominal,,,XRF\n,SiO2,Na2O,CaO,SiO2,Na2O,CaO\na,70,15,15,72.5,15,12.5\nb,75,25,,80,20,",
     "formulas": "name,Composition (wt%)\na,72.5SiO2-15Na2O-12.5CaO\nb,Na2O·4SiO2\n",
     "bare_formulas": "72,5SiO2-15Na2O-12,5CaO wt%\n80SiO2-20Na2O wt%\n",
+    "bare_formulas_with_spaces": "formula\nSiO2 72.5 Na2O 15 CaO 12.5 wt%\nwt% SiO2 80 Na2O 20\n",
+    "bare_formulas_with_commas": "72.5 SiO2, 15 Na2O, 12.5 CaO (wt%)\nSiO2: 80; Na2O: 20 (wt%)\n",
+    "numbered_formulas": "no,Formula (wt%)\n1,72.5SiO2-15Na2O-12.5CaO\n2,80SiO2-20Na2O\n",
+    "formulas_and_oxides": "wt% formula,varied\n72.5SiO2-15Na2O-12.5CaO,CaO\n80SiO2-20Na2O,Na2O\n",
+    "in_rows_notes": "wt%,Method,a,b,Notes\nSiO2,XRF,72.5,80,from sand\nNa2O,AAS,15,20,\nCaO,XRF,12.5,,\n",
+    "template": "name,SiO2 (wt%),Na2O,CaO,Total\na,72.5,15,12.5,100\nb,80,20,,100\n,,,,0\n,,,,0.00\n",
     "workbook": workbook(Notes=[["See the next sheet"]], Melts=[["Composition, wt%"], [], *SHEET]),
     "basis_in_sheet_name": workbook(**{"Glasses wt%": SHEET}),
 }
@@ -115,6 +121,9 @@ REFUSED = {
     "cations_only": ("name,Si (wt%),Na,Ca" + ROWS, "no oxygen"),
     "second_table": (CLEAN + "\nname,Na2O,SiO2,CaO" + ROWS, "second table starts in row 5"),
     "basis_changes": (CLEAN + "mol%" + ROWS, "basis changes"),
+    "long_table": ("name,oxide,wt%\n" + "".join(f"g{n},SiO2,80\ng{n},CaO,20\n" for n in range(600)), "Pivot"),
+    "oxides_last": ("a,b,wt%\n72.5,80,SiO2\n27.5,20,Na2O\n", "last column"),
+    "oxides_last_of_many": ("80," * 12 + "SiO2\n" + "20," * 12 + "Na2O\n", "last column"),
     "open_quote": (HEADER + '\n"a,72.5,15,12.5\nb,80,20,0\n', "quotation mark"),
     "wide": (HEADER + ",x" * 1000 + ROWS, "1,000 columns"),
     "far_off_cell": (workbook(Melts={0: SHEET[0], 1_000_000: [None] * 9000 + [1]}), "cells"),
@@ -339,3 +348,9 @@ def test_doubtful_measurements_are_refused_but_do_not_stop_a_prediction(header, 
         read_table(text, measured=True).measurements()
     assert len(read_table(text).glasses) == 1
 # fmt: on
+
+
+def test_bounds_empty_averages_and_spreads_are_no_measurements():
+    rows = "a,75,25,>1200\nb,70,30,<900\nc,72,28,#DIV/0!\nd,80,20,1100\nSD,3,3,7\n"
+    _, values = read_table(f"name,SiO2 (wt%),Na2O,Liquidus\n{rows}", measured=True).measurements()
+    assert values["liquidus"].dropna().to_dict() == {"Row 5 (d)": 1100}

@@ -14,6 +14,7 @@ from pathlib import Path
 import charset_normalizer
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from engine.chemistry.notation import is_formula
 from engine.data.tables.grid import Grid
 from engine.data.tables.headers import COMPONENT_KINDS, read_header
 from engine.data.tables.limits import (
@@ -70,10 +71,14 @@ def _separator(text: str) -> str:
         widths = [len(row) for row in rows if len(row) > 1]
         return components, max(map(widths.count, widths), default=0)
 
+    # A bare list of formulas: their spaces, commas and semicolons separate no cells.
+    lines = text[:5000].strip().splitlines()[:20]
+    formulas = list(map(is_formula, lines))
+    if 2 * sum(formulas) >= len(lines) > 0 and not any(
+        re.search("[;,|]", line) for line in lines[: formulas.index(True)]
+    ):
+        return "\t"
     best = max("\t;,|", key=merit)
-    # Spaces and decimal commas also occur inside formulas, so they must set components apart to count.
-    if merit(best)[0] == 0 and re.search(r"(?m)^[^,\r\n]*\d,\d+ ?[A-Z][a-z]?\d?O", text[:1000]):
-        return max("\t;", key=merit)
     spaced = merit(best)[0] == 0 and merit(" ")[0] > 1 and re.search(r"(?m)\d +[\d.,]+ *\r?$", text[:5000])
     return " " if spaced else best
 

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 
 from engine.chemistry.basis_words import split_basis
 from engine.chemistry.components import as_component, atoms_of, lookalike, plain, read_component
@@ -86,7 +85,6 @@ def _words(text: str) -> list[str]:
     return re.findall(r"(?:\(\w+\)\d|\d\.5|[^\W_])+", text)
 
 
-@lru_cache(maxsize=4096)
 def read_header(text: str) -> Header:
     if len(text) > _LONGEST_HEADER or re.match(r"\W*(?:\d|$)", text):
         return Header(Kind.OTHER)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from engine.chemistry.basis_words import split_basis
 from engine.chemistry.composition import Basis
-from engine.chemistry.notation import read_formula
+from engine.chemistry.notation import is_formula
 from engine.data.tables.grid import Grid
 from engine.data.tables.headers import COMPONENT_KINDS, Header, Kind, read_header
 from engine.data.tables.limits import HEAD_ROWS, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, refuse_beyond
@@ -26,6 +26,7 @@ _GROUP_WORDS = re.compile(r"(?i)\b(?:nominal|target|batch|analy[sz]ed|measured|x
 _BARE_UNIT = re.compile(r"\W*(?:%|ppm)\W*|[(\[]-[)\]]")
 _CORNER = re.compile(r"(?i)\W*(?:(?:oxid|comp|elem|constit|analys|glass|sample|name)\w*)?(?:\W+in)?\W*")
 _STARTS_AS_FORMULA = re.compile(r"[(\[]?\d[\d.,]*\s?[A-Z]")
+_UNFILLED = re.compile(r"(?:[0., ]|#DIV/0!)+")  # a template's sums, in a row that nobody filled in
 _TOO_WIDE = "it has more cells than the header; a comma in a cell needs quotation marks"
 _CUT_SHORT = "the file ends in the middle of this row"
 _TITLE_COLUMNS = 10  # how far from the left a column of oxides may stand
@@ -75,13 +76,6 @@ def _component_score(cells: list[str]) -> float:
     return kinds[Kind.COMPOUND] + kinds[Kind.TOTAL_IRON] + doubtful / 2
 
 
-def _is_formula(cell: str) -> bool:
-    try:
-        return len(read_formula(cell)[0]) > 1
-    except InputError:
-        return False
-
-
 def _formula_layout(grid: Grid, head: list[list[str]]) -> Layout | None:
     """The column that is headed as formulas, or else the first that starts with one."""
     found = [(r, c, cell) for r, row in enumerate(head[:20]) for c, cell in enumerate(row[:50]) if cell]
@@ -90,10 +84,10 @@ def _formula_layout(grid: Grid, head: list[list[str]]) -> Layout | None:
         below = (cells[column] for cells in head[row + 1 :])
         named = _FORMULA_HEADER.fullmatch(split_basis(cell)[0].strip()) and not is_title
         is_last = column == grid.shape[1] - 1  # so not the corner of a table with oxides in rows
-        if named and (is_last or any(_is_formula(text) or _STARTS_AS_FORMULA.match(text) for text in below)):
+        if named and (is_last or any(is_formula(text) or _STARTS_AS_FORMULA.match(text) for text in below)):
             return Layout(grid, row, column)
     for row, column, cell in found:
-        if _is_formula(cell):
+        if is_formula(cell):
             while row and (
                 _STARTS_AS_FORMULA.match(text := head[row - 1][column])
                 or read_header(text).kind is Kind.COMPOUND
@@ -107,15 +101,19 @@ def find_layout(grid: Grid) -> Layout | None:
     """None where the grid holds no compositions."""
     turned = grid.transpose()
     head = [grid.row(row, MOST_COLUMNS) for row in range(min(HEAD_ROWS, grid.shape[0]))]
-    left = [turned.row(column, MOST_COLUMNS) for column in range(min(_TITLE_COLUMNS, turned.shape[0]))]
+    edges = [
+        at for at in range(turned.shape[0])[:MOST_COLUMNS] if at < _TITLE_COLUMNS or at == turned.shape[0] - 1
+    ]
     candidates = [(_component_score(cells), Layout(grid, row)) for row, cells in enumerate(head)]
-    candidates += [(_component_score(cells), Layout(turned, column)) for column, cells in enumerate(left)]
+    candidates += [(_component_score(turned.row(at, MOST_COLUMNS)), Layout(turned, at)) for at in edges]
     score, layout = max(candidates, key=lambda candidate: candidate[0], default=(0, None))
     if layout and score > 1 and not layout.grid.transposed:
         return layout
     formulas = _formula_layout(grid, head)
-    if layout and formulas and score > 1 and formulas.formula_column != layout.header_row:
-        return layout  # oxides in rows, with each glass's formula as its name
+    column = formulas.formula_column if formulas else None
+    if layout and score > 1 and column is not None and column != layout.header_row:
+        is_list = sum(is_formula(cells[column]) for cells in head) > 1
+        return formulas if is_list else layout  # where oxides stand in rows, formulas may be names
     return formulas or (layout if score >= 1 else None)
 
 
@@ -167,7 +165,10 @@ def _comment_rows(grid: Grid, rows: np.ndarray, names: list[str], used: list[int
         if not is_header and _component_score(cells) > 1 and not grid.transposed:
             raise InputError(f"A second table starts in {grid.place(row)}. Give each its own file or sheet.")
         is_prose = sum(map(bool, cells)) <= 2 and re.search(r"^[^\w=]|: |\w \w+ \w", text)
-        if is_header or is_prose or not re.search(r"\w", text) or stated_bases(text):
+        is_remark = grid.transposed and any(re.match(r"[^\W\d]{2}", cells[column]) for column in used)
+        if _UNFILLED.fullmatch(text):
+            comments[row] = ""
+        elif is_header or is_prose or is_remark or not re.search(r"\w", text) or stated_bases(text):
             comments[row] = "" if is_header and not stated_bases(text) else text
     return comments
 
@@ -186,9 +187,30 @@ def _shape_faults(grid: Grid, rows: np.ndarray, width: int, header_row: int) -> 
     return faults
 
 
+def _check_oxide_rows(grid: Grid, header_row: int) -> None:
+    """Name what is wrong with the two layouts of oxides in rows that are not read."""
+    if header_row == grid.shape[0] - 1 and header_row > 0:
+        raise InputError(
+            "The oxides' names stand in the last column. Move them to the left of their amounts."
+        )
+    names = grid.row(header_row, MOST_COLUMNS)
+    is_oxide = [read_header(name).kind is Kind.COMPOUND for name in names]
+    if len(set(compress(names, is_oxide))) == sum(is_oxide):
+        return
+    for row in range(header_row):
+        samples = set(compress(grid.row(row, MOST_COLUMNS), is_oxide))
+        blocks = any(not cell or stated_bases(cell) or _GROUP_WORDS.search(cell) for cell in samples)
+        if len(samples) > 1 and not blocks:
+            raise InputError(
+                "Each row holds one oxide of one sample. Pivot this long table to one row per glass."
+            )
+
+
 def read_body(layout: Layout) -> Body:
     grid, header_row = layout.grid, layout.header_row
     height, width = grid.shape
+    if grid.transposed:
+        _check_oxide_rows(grid, header_row)
     refuse_beyond(MOST_COLUMNS, width, "rows where oxides stand in rows" if grid.transposed else "columns")
     refuse_beyond(MOST_CELLS, height * width, "cells")
     names = grid.row(header_row, width) if header_row >= 0 else [""] * width

@@ -23,6 +23,8 @@ from engine.errors import InputError
 
 __all__ = ["MissingBasisError", "SeveralSheetsError", "Table", "read_table"]
 
+_NO_VALUE = r"^\s*(?:[<>≤≥]|#DIV/0!)"  # a bound, or the average of empty cells
+_SPREAD = "it holds standard deviations, not a glass"
 _SPREAD_ROW = r"(?i)^\s*(?:[±12] ?)?(?:σ|s\.?d\.?|std\.?(?: ?dev\w*\.?)?|stdev|standard deviation)\s*$"
 
 
@@ -97,13 +99,17 @@ def _measured_values(others: list[Column], amounts: Amounts) -> tuple[dict[str, 
         # 1,050 °C is a thousand degrees, and 2,500 g/cm³ is two and a half.
         thousands = may_be_thousands(column.cells, ".,") & in_range(key, unit.convert(numbers * 1000))
         numbers = np.where(thousands, numbers * 1000, numbers)
-        for row in np.flatnonzero(column.numbers.unreadable).tolist():
+        no_value = matches(column.cells, _NO_VALUE)
+        for row in np.flatnonzero(column.numbers.unreadable & ~no_value).tolist():
             amounts.faults.setdefault(row, f"{key} is not a number ({quoted(column.cells[row].as_py())})")
         amounts.faults = range_faults(key, numbers, unit) | amounts.faults
         values[key], used[key] = unit.convert(numbers), column
         assumed = "" if found.unit_stated else ", since it names no unit"
         in_unit = f" in {unit.label}" if unit.label != "no unit" else ""
         amounts.notes.append(f"{column.label} was read as {key}{in_unit}{assumed}.")
+        if no_value.any():
+            example = quoted(column.cells[int(no_value.argmax())].as_py())
+            amounts.notes.append(f"Under {column.label}, cells such as {example} count as not measured.")
     return values, list(used.values())
 
 
@@ -149,7 +155,8 @@ def read_table(
 
     name_column = _name_column(others)
     names = name_column.cells if name_column else pa.array([""] * len(body.rows))
-    amounts.refuse(matches(names, _SPREAD_ROW), "it holds standard deviations, not a glass")
+    is_spread = matches(names, _SPREAD_ROW)
+    amounts.faults |= dict.fromkeys(np.flatnonzero(is_spread).tolist(), _SPREAD)
     components = tuple(amounts.by_component)
     matrix = np.column_stack([*amounts.by_component.values(), np.empty((len(body.rows), 0))])
     faults = dict(sorted((amount_faults(components, matrix) | amounts.faults | body.faults).items()))
@@ -176,7 +183,7 @@ def read_table(
         glasses=Compositions.from_amounts(components, matrix[kept], read.basis),
         measured=pd.DataFrame({key: column[kept] for key, column in values.items()}, index=kept),
         refused=faults,
-        refused_measurements=np.flatnonzero(refused & has_values).tolist(),
+        refused_measurements=np.flatnonzero(refused & has_values & ~is_spread).tolist(),
         names=pd.Series(names, dtype="str"),
         places=body.rows + 1 if grid.transposed else grid.numbers[body.rows],
         transposed=grid.transposed,
