@@ -19,6 +19,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit.url_util import make_url_path
 from streamlit.web.server.server_util import get_url
+from threadpoolctl import threadpool_limits
 
 from dashboard.hosting import require_hosting
 from dashboard.models import require_bundle, serves_private_data
@@ -49,9 +50,12 @@ async def _preload(_app: st.App) -> AsyncIterator[None]:
     sciglass_library()
     families()
     nearest_evidence(next(iter(PRESETS.values())))
-    # Streamlit collects garbage after every run. Frozen, the libraries' objects are not walked each time.
+    # The matrices are small, and BLAS threads that spin while they wait take the other viewers' cores.
+    threadpool_limits(1)
+    # Frozen, the libraries' objects are not walked by each collection.
     gc.collect()
     gc.freeze()
+    gc.collect()  # Python spaces full collections by the number of objects that the last one saw
     if not st.get_option("server.headless"):
         webbrowser.open(get_url(st.get_option("browser.serverAddress")))
     yield
