@@ -9,22 +9,17 @@ DISTINCT = 3.0  # percent exchanged: closer glasses are one candidate
 _UNRELATED = (
     30.0  # percent exchanged, from which a glass is no longer marked down for resembling a chosen one
 )
-_CROWDING = 0.6  # in merit, for a twin of a chosen glass
+_CROWDING = 0.5  # in merit, for a twin of a chosen glass
 _CROWDING_WHILE_CLIMBING = 4.0  # an objective or a far target would fill the list with one glass's twins
-_CONTENDERS = 1000
 
 
-def varied_best(
-    judge: Judge, amounts: np.ndarray, values: np.ndarray, scores: np.ndarray, count: int
-) -> np.ndarray:
+def varied_best(judge: Judge, pool: Pool, scores: np.ndarray, count: int) -> np.ndarray:
     """Rows in the order chosen. Where `scores` has several rows, they take turns to choose."""
     scores, apart = np.atleast_2d(scores), least_difference(judge)
-    climbing = len(judge.brief.objectives) == 1 or not judge.meets(values).any()
+    climbing = len(judge.brief.objectives) == 1 or not judge.meets(pool.values).any()
     weight = _CROWDING_WHILE_CLIMBING if climbing else _CROWDING
-    behind = (scores.max(axis=1, keepdims=True) - scores).min(axis=0)
-    rows = np.argsort(behind, kind="stable")[: max(_CONTENDERS, 30 * count)]
-    by_component, scores = np.ascontiguousarray(amounts[rows].T, dtype="float32"), scores[:, rows]
-    crowding, chosen = np.zeros(len(rows)), []
+    by_component = np.ascontiguousarray(pool.amounts.T, dtype="float32")
+    crowding, chosen = np.zeros(len(pool)), []
     for turn in range(count):
         best = int((scores[turn % len(scores)] - crowding).argmax())
         if np.isinf(crowding[best]):
@@ -33,7 +28,7 @@ def varied_best(
         distances = exchanged(by_component.T, by_component[:, best])
         crowding = np.maximum(crowding, weight * (1 - distances / _UNRELATED))
         crowding[distances < apart - 1e-3] = np.inf
-    return rows[chosen]
+    return np.array(chosen)
 
 
 def admissible(judge: Judge, pool: Pool) -> Pool:
@@ -73,16 +68,14 @@ def candidates(judge: Judge, pool: Pool, count: int) -> Pool:
     """From admissible glasses: those that meet the targets, best first, or else the closest misses."""
     meets = judge.meets(pool.values)
     if not meets.any():
-        pool = pool.take(varied_best(judge, pool.amounts, pool.values, pool.merit, count))
+        pool = pool.take(varied_best(judge, pool, pool.merit, count))
         missed = (-judge.margins(pool.values)).clip(0)
         others = np.delete(missed, missed[0].argmax(), axis=1)  # than the one that blocks
         return pool.take(np.lexsort((missed.sum(axis=1), (others > 0).sum(axis=1))))
     pool = pool.take(meets)
     if len(judge.brief.objectives) == 2:
         return pool.take(_spread_along_front(judge, pool, count))
-    pool = pool.take(
-        varied_best(judge, pool.amounts, pool.values, judge.score(pool.merit, pool.values), count)
-    )
+    pool = pool.take(varied_best(judge, pool, judge.score(pool.merit, pool.values), count))
     if judge.brief.objectives:
         return pool.take(np.argsort(-judge.gain(pool.values), kind="stable"))
     chances = judge.errors.chance(judge.brief.targets, pool.values, pool.widths)

@@ -1,7 +1,7 @@
 """The search: many measured glasses, each improved by the changes that a melter would try.
 
-Every round takes a varied set of the best glasses so far and alters each in several ways. The model's values
-screen those; only the most promising get intervals and support, which cost more.
+Every round takes a varied set of the best glasses so far, and either aims each at the targets or alters it at
+random. The model's values screen the random changes; only the best get intervals and support.
 """
 
 import time
@@ -20,10 +20,11 @@ from engine.explore.design.space import Space
 Progress = Callable[[float], object]  # gets the share of the work that is done
 
 MOST_SECONDS = 20.0
-_SEEDS, _SEEDS_JUDGED = 1200, 250
+_SEEDS, _MANY_SEEDS = 300, 1000  # many for objectives and hard targets, which lie at the edge of the known
+_PROMISED_DEPTH, _PER_SPREAD_TO_GO = 0.3, 2.0
 _PARENTS, _CHILDREN, _CHILDREN_JUDGED = 32, 14, 2
-_AIMED_CHILDREN = 8  # more, for a parent that misses
-_ROUNDS, _MOST_ROUNDS = 7, 24
+_AIMED_PARENTS, _AIMED_CHILDREN = 12, 16
+_ROUNDS, _MOST_ROUNDS = 4, 24
 _PLENTY = 10  # times the candidates wanted: with fewer glasses that meet the targets, the search goes on
 
 
@@ -38,7 +39,7 @@ def _starts(space: Space, seeds: np.ndarray, own: np.ndarray, random: np.random.
     count = max(_SEEDS - len(seeds), _SEEDS // 20)
     mixtures = [own, space.low + (space.high - space.low) * random.random((count, len(space.low))) ** 4]
     if space.centre is not None:
-        copies = np.tile(space.centre, (_SEEDS // 4, 1))
+        copies = np.tile(space.centre, (_SEEDS // 2, 1))
         mixtures += [copies[:1], altered(copies, copies, random)]
     amounts = space.project(np.vstack(mixtures))
     amounts = np.vstack([amounts[space.holds(amounts)], seeds])
@@ -54,41 +55,57 @@ def leanings(judge: Judge, values: np.ndarray, merit: np.ndarray, count: int) ->
     return np.linspace(last - 0.3, first + 0.3, count)
 
 
-def _choose(
-    judge: Judge, amounts: np.ndarray, values: np.ndarray, merit: np.ndarray, count: int
-) -> np.ndarray:
-    places = leanings(judge, values, merit, _PARENTS)[:, None]
-    return varied_best(judge, amounts, values, judge.score(merit, values, places), count)
+def _choose(judge: Judge, pool: Pool, merit: np.ndarray, count: int) -> np.ndarray:
+    places = leanings(judge, pool.values, merit, count)[:, None]
+    return varied_best(judge, pool, judge.score(merit, pool.values, places), count)
+
+
+def _meeting(judge: Judge, pool: Pool) -> np.ndarray:
+    return pool.grounded & judge.meets(pool.values)
 
 
 def _first_pool(judge: Judge, starts: np.ndarray) -> Pool:
     centre = judge.brief.space.centre
     origins = starts if centre is None else np.broadcast_to(centre, starts.shape)
-    values = judge.quick_values(starts)
-    typical = np.median(judge.judge(starts[-16:], origins[-16:]).widths, axis=0)
-    merit = judge.merit(starts, origins, values, np.broadcast_to(typical, values.shape))
-    # The last starts are measured glasses, which keep the search supported where the best ones are not.
-    rows = np.union1d(_choose(judge, starts, values, merit, _SEEDS_JUDGED), np.arange(len(starts))[::-20])
-    return judge.judge(starts[rows], origins[rows])
+    return judge.judge(starts, origins)
 
 
-def _next_round(judge: Judge, pool: Pool, random: np.random.Generator) -> Pool:
+def _promise(judge: Judge, pool: Pool) -> np.ndarray:
+    """The merit that each glass would have inside the targets, less the way there."""
+    count, aimed_at = len(judge.brief.targets), pool.values.copy()
+    aimed_at[:, :count] = judge.inside_targets(pool.values[:, :count], _PROMISED_DEPTH)
+    there, here = (judge.merit(pool.amounts, pool.origins, at, pool.widths) for at in (aimed_at, pool.values))
+    return (
+        pool.merit
+        + there
+        - here
+        - _PER_SPREAD_TO_GO * (np.abs(aimed_at - pool.values) / judge.spreads).sum(axis=1)
+    )
+
+
+def _new_rows(space: Space, pool: Pool, amounts: np.ndarray) -> np.ndarray:
+    new = _first_rows(np.vstack([pool.amounts, amounts])) - len(pool)
+    return new[new >= 0][space.holds(amounts[new[new >= 0]])]
+
+
+def _aimed_round(judge: Judge, pool: Pool, random: np.random.Generator) -> Pool:
     space = judge.brief.space
-    parents = _choose(judge, pool.amounts, pool.values, pool.merit, _PARENTS)
+    # Until some glass meets the targets, being close is all that counts.
+    merit = _promise(judge, pool) if _meeting(judge, pool).any() else pool.merit
+    parents = pool.take(_choose(judge, pool, merit, _AIMED_PARENTS))
+    amounts = space.project(aimed(judge, parents, _AIMED_CHILDREN, random))
+    new = _new_rows(space, pool, amounts)
+    return pool.join(judge.judge(amounts[new], parents.origins[new // _AIMED_CHILDREN])) if len(new) else pool
+
+
+def _random_round(judge: Judge, pool: Pool, random: np.random.Generator) -> Pool:
+    space = judge.brief.space
+    parents = _choose(judge, pool, pool.merit, _PARENTS)
     places = np.resize(leanings(judge, pool.values, pool.merit, _PARENTS), len(parents))
     family = np.repeat(np.arange(len(parents)), _CHILDREN)
     mates = pool.amounts[random.choice(parents, len(family))]
-    mixtures = altered(pool.amounts[parents[family]], mates, random)
-    if len(missing := np.flatnonzero(~judge.meets(pool.values[parents]))):
-        rows = parents[missing]
-        mixtures = np.vstack(
-            [mixtures, aimed(judge, pool.amounts[rows], pool.values[rows], _AIMED_CHILDREN, random)]
-        )
-        family = np.r_[family, missing.repeat(_AIMED_CHILDREN)]
-    amounts = space.project(mixtures)
-    new = _first_rows(np.vstack([pool.amounts, amounts])) - len(pool)
-    new = new[new >= 0]
-    new = new[space.holds(amounts[new])]
+    amounts = space.project(altered(pool.amounts[parents[family]], mates, random))
+    new = _new_rows(space, pool, amounts)
     if not len(new):
         return pool
     amounts, family = amounts[new], family[new]
@@ -110,21 +127,24 @@ class Evolution:
 
     def _grow(self, judge: Judge, pool: Pool, least_rounds: int, most_rounds: int) -> Pool:
         for done in range(most_rounds):
-            plenty = (pool.grounded & judge.meets(pool.values)).sum() >= _PLENTY * self._count
+            plenty = _meeting(judge, pool).sum() >= _PLENTY * self._count
             if (done >= least_rounds and plenty) or time.monotonic() > self._deadline:
                 break
-            pool = _next_round(judge, pool, self._random)
+            # Aiming needs targets, knows nothing of objectives, and cannot leave a dead end.
+            aim = judge.brief.targets and (done % 4 == 0 or (done < _ROUNDS and not judge.brief.objectives))
+            pool = (_aimed_round if aim else _random_round)(judge, pool, self._random)
             self._rounds_done += 1
             self._progress(1 - 0.92**self._rounds_done)  # how many rounds it takes is not known beforehand
         return pool
 
-    def _search(self, judge: Judge) -> Pool | None:
-        seeds = self._library.seeds(judge.brief, _SEEDS, self._random)
+    def _search(self, judge: Judge, n_seeds: int) -> Pool | None:
+        seeds = self._library.seeds(judge.brief, n_seeds, self._random)
         starts = _starts(judge.brief.space, seeds, self._own, self._random)
         if not len(starts):
             return None
         least = _MOST_ROUNDS if judge.brief.objectives else _ROUNDS
-        return self._grow(judge, _first_pool(judge, starts), least, _MOST_ROUNDS)
+        most = _MOST_ROUNDS if n_seeds == _MANY_SEEDS else _MOST_ROUNDS // 2
+        return self._grow(judge, _first_pool(judge, starts), least, most)
 
     def _concede(self, judge: Judge, pool: Pool) -> Pool:
         """Search afresh, keeping the other targets and pushing the one missed most as far as it goes."""
@@ -134,7 +154,10 @@ class Evolution:
         direction = 1 if closest[at] < targets.pop(key).low else -1
         relaxed = Brief(targets, {key: direction}, brief.space)
         pushed = (
-            self._search(replace(judge, brief=relaxed, spreads=self._library.spreads(relaxed.keys))) or pool
+            self._search(
+                replace(judge, brief=relaxed, spreads=self._library.spreads(relaxed.keys)), _MANY_SEEDS
+            )
+            or pool
         )
         amounts, origins = (
             np.vstack([pool.amounts, pushed.amounts]),
@@ -145,7 +168,9 @@ class Evolution:
 
     def run(self, judge: Judge) -> Pool | None:
         """Every composition that was judged; None if the space yields none."""
-        pool = self._search(judge)
+        pool = self._search(judge, _MANY_SEEDS if judge.brief.objectives else _SEEDS)
+        if pool is not None and not judge.brief.objectives and not _meeting(judge, pool).any():
+            pool = self._search(judge, _MANY_SEEDS) or pool
         if pool is None or not pool.grounded.any():
             return pool
         return pool if judge.meets(admissible(judge, pool).values).any() else self._concede(judge, pool)

@@ -70,6 +70,12 @@ class Judge:
         count, (low, high) = len(self.brief.targets), self.limits
         return np.minimum(values[..., :count] - low, high - values[..., :count]) / self.spreads[:count]
 
+    def inside_targets(self, values: np.ndarray, depth: np.ndarray | float) -> np.ndarray:
+        """The targets' values moved `depth` spreads inside their limits, or to a narrow range's middle."""
+        low, high = self.limits
+        inside = np.minimum(depth * self.spreads[: len(low)], (high - low) / 2)
+        return values.clip(low + inside, high - inside)
+
     def meets(self, values: np.ndarray) -> np.ndarray:
         return self.margins(values).min(axis=-1, initial=0) >= 0
 

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from engine.explore.design.judging import Judge
+from engine.explore.design.chance import values_and_widths
+from engine.explore.design.judging import Judge, Pool
 
 _STEP_RANGE = (0.7, 12.0)  # percent
 _PROBE = 1.5  # percent of a component, added to measure its effect
-_AIM_INSIDE = 0.05  # spreads beyond a missed limit
-_AIMED_RANGE = (2.0, 30.0)  # percent: the longest step that is trusted to a straight line
+_DEPTH_RANGE = (0.05, 0.8)  # spreads inside a limit
+_STRIDE_RANGE = (2.0, 20.0)  # percent, along the valley
+_NEW = 0.35  # the chance that an absent component may join a step
+_AIMED_RANGE = (6.0, 40.0)  # percent: the longest step that is trusted to a straight line
 
 
 def _log_uniform(span: tuple[float, float], count: int, random: np.random.Generator) -> np.ndarray:
@@ -28,28 +31,49 @@ def altered(amounts: np.ndarray, mates: np.ndarray, random: np.random.Generator)
     return np.select([kind < 0.4, kind < 0.87], [shaken, swapped], blended)
 
 
-def aimed(
-    judge: Judge, amounts: np.ndarray, values: np.ndarray, each: int, random: np.random.Generator
-) -> np.ndarray:
-    """`each` Gauss-Newton steps from every row towards the targets, each with its own choice of components.
+def _slopes(judge: Judge, parents: Pool) -> tuple[np.ndarray, np.ndarray]:
+    """Per percent of each component added: of the targets' values, in spreads, (n, n_components, n_targets),
+    and of the log chance through the intervals' widths, (n, n_components)."""
+    targets, (count, size) = judge.brief.targets, parents.amounts.shape
+    probes = (parents.amounts[:, None] + _PROBE * np.eye(size)).reshape(-1, size)
+    values, widths = values_and_widths(
+        judge.model.predict(judge.brief.space.glasses(probes), list(targets)), list(targets)
+    )
+    own = parents.values[:, : len(targets)]
+    centred = judge.inside_targets(own, 1.0).repeat(size, axis=0)
+    before = parents.widths.repeat(size, axis=0)
+    chances = [judge.errors.separate_chances(targets, centred, at).clip(1e-6) for at in (before, widths)]
+    surer = np.log(chances[1] / chances[0]).sum(axis=1).reshape(count, size)
+    changes = (values.reshape(count, size, -1) - own[:, None]) / judge.spreads[: len(targets)]
+    return changes / _PROBE, surer / _PROBE
 
-    Narrow targets leave a thin valley, which random changes hardly ever follow.
+
+def aimed(judge: Judge, parents: Pool, each: int, random: np.random.Generator) -> np.ndarray:
+    """`each` Gauss-Newton steps from every parent, each with its own choice of components.
+
+    They aim inside the targets and, with the freedom that is left, at narrower intervals. Narrow targets
+    leave a thin valley, which random changes hardly ever follow.
     """
     space, count = judge.brief.space, len(judge.brief.targets)
-    spreads, (low, high) = judge.spreads[:count], judge.limits
-    probes = amounts[:, None] + _PROBE * np.eye(amounts.shape[1])
-    probed = judge.quick_values(probes.reshape(-1, amounts.shape[1])).reshape(*amounts.shape, -1)
-    slopes = ((probed - values[:, None])[..., :count] / spreads / _PROBE).repeat(each, axis=0)
-    inside = np.minimum(_AIM_INSIDE * spreads, (high - low) / 2)
-    wanted = (values[:, :count].clip(low + inside, high - inside) - values[:, :count]) / spreads
-    amounts, wanted = amounts.repeat(each, axis=0), wanted.repeat(each, axis=0)
+    slopes, surer = (part.repeat(each, axis=0) for part in _slopes(judge, parents))
+    amounts, values = parents.amounts.repeat(each, axis=0), parents.values[:, :count].repeat(each, axis=0)
+    depth = _log_uniform(_DEPTH_RANGE, len(amounts), random)
+    wanted = (judge.inside_targets(values, depth) - values) / judge.spreads[:count]
+    stride = _log_uniform(_STRIDE_RANGE, len(amounts), random)
 
-    freedom = np.where(amounts > 0, np.sqrt(amounts), 3 * (random.random(amounts.shape) < 0.15))
+    freedom = np.where(amounts > 0, np.sqrt(amounts), 3 * (random.random(amounts.shape) < _NEW))
     freedom *= random.exponential(size=amounts.shape)
     for _ in range(3):  # again without the components that the step would push past a bound
         weighted = freedom[..., None] * slopes
         normal = slopes.mT @ weighted + 1e-5 * np.eye(count)
-        steps = (weighted @ np.linalg.solve(normal, wanted[..., None]))[..., 0]
+        along = freedom * surer
+        aims = np.stack([wanted, (along[:, None] @ slopes)[:, 0]], axis=-1)
+        inwards, across = np.moveaxis(weighted @ np.linalg.solve(normal, aims), -1, 0)
+        steps = _shortened(inwards, _log_uniform(_AIMED_RANGE, len(amounts), random))
+        steps += _shortened(1e6 * (along - across), stride)
         freedom[np.where(steps < 0, amounts <= space.low, amounts >= space.high)] = 0
-    lengths = np.abs(steps).sum(axis=1, keepdims=True).clip(1e-9)
-    return amounts + steps * (_log_uniform(_AIMED_RANGE, len(amounts), random) / lengths).clip(max=1)
+    return amounts + steps
+
+
+def _shortened(steps: np.ndarray, longest: np.ndarray) -> np.ndarray:
+    return steps * (longest / np.abs(steps).sum(axis=1, keepdims=True).clip(1e-9)).clip(max=1)

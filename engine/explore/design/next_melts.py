@@ -54,7 +54,7 @@ def next_melts(judge: Judge, pool: Pool, in_hand: np.ndarray, count: int, seed: 
     random = np.random.default_rng(seed)
     places = leanings(judge, pool.values, pool.merit, _TRIALS)[:, None]
     scores = judge.score(pool.merit, pool.values, places[:: _TRIALS // 16])
-    pool = pool.take(varied_best(judge, pool.amounts, pool.values, scores, _CONTENDERS))
+    pool = pool.take(varied_best(judge, pool, scores, _CONTENDERS))
     worth = _worth(judge, _simulated(judge, pool, random), places)
 
     best = np.broadcast_to(_worth(judge, in_hand[None], places).max(axis=1, initial=-np.inf), _TRIALS)

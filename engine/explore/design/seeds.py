@@ -17,13 +17,13 @@ from engine.properties import MAIN_KEYS, PROPERTIES
 SOLID_KEYS = tuple(key for key in MAIN_KEYS if PROPERTIES[key].solid)
 
 # A record's misfit is in spreads by which its measured values miss the targets. These add to it:
-_UNMEASURED = 0.25  # for each property of the brief that it lacks
+_UNMEASURED = 0.4  # for each property of the brief that it lacks
 _PER_FOREIGN_ATOM = 20.0  # times the share of its atoms that no allowed component holds
 _LACKS_REQUIRED = 1.0
 _PER_PERCENT_MOVED = 0.1  # to bring it inside the bounds
 _LUCK = 0.15  # so that one large patent does not take every place
 _UNMIXING_PASSES = 8
-_SHORTLIST = 3  # times the seeds wanted
+_SHORTLIST = 6  # times the seeds wanted
 
 
 class Library:

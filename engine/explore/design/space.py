@@ -124,7 +124,7 @@ class Space:
             return np.zeros(len(moles))
         groups, most = self._ordinary_amounts
         cations, forming = self._cations
-        formers = (moles @ (cations * forming)) / (moles @ cations)
+        formers = (moles @ (cations * forming)) / (moles @ cations).clip(_SLACK)
         return (moles @ groups - most - _SLACK).clip(0).sum(axis=1) + (_LEAST_FORMERS - formers).clip(0)
 
     @cached_property
