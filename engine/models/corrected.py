@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -73,15 +73,19 @@ class Corrected:
         reading = base.read(glasses, self.measured_keys)
         self._points = reading.points
         covariance = self._covariance(self._points, self._points)
-        self.review, residuals = review_measurements(values, reading, covariance)
 
+        @cache  # properties that were measured on the same glasses share the costly step
+        def process_at(rows: tuple[int, ...]) -> Process:
+            return Process.at(covariance[np.ix_(rows, rows)])
+
+        self.review, residuals = review_measurements(values, reading, covariance, process_at)
         used = np.isfinite(residuals)
         patterns, pattern_of = np.unique(used.T, axis=0, return_inverse=True)
         self._groups, self._surprise = [], np.ones(len(self.measured_keys))
         for index, pattern in enumerate(patterns):
-            columns, rows = np.flatnonzero(pattern_of == index).tolist(), np.flatnonzero(pattern)
-            process, own = Process.at(covariance[np.ix_(rows, rows)]), np.ix_(rows, columns)
-            self._groups.append(_Group(columns, rows, process, process.weights(residuals[own])))
+            columns, rows = np.flatnonzero(pattern_of == index), np.flatnonzero(pattern)
+            process, own = process_at(tuple(rows)), np.ix_(rows, columns)
+            self._groups.append(_Group(columns.tolist(), rows, process, process.weights(residuals[own])))
             self._surprise[columns] = process.surprise(residuals[own] / reading.half_widths[own])
 
         solid = used[:, [PROPERTIES[key].solid for key in self.measured_keys]].any(axis=1)
@@ -187,4 +191,4 @@ def _families(keys: Sequence[str]) -> list[tuple[list[str], list[int]]]:
     behind = np.array([[name in latents_behind(key) for name in LATENTS] for key in keys])
     count, labels = connected_components(behind @ behind.T)
     members = [np.flatnonzero(labels == label) for label in range(count)]
-    return [(list(compress(LATENTS, behind[own].any(axis=0))), own.tolist()) for own in members]
+    return [(np.array(LATENTS)[behind[own].any(axis=0)].tolist(), own.tolist()) for own in members]

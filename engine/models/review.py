@@ -1,5 +1,7 @@
 """Checks a team's measurements against the model and against each other."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -14,7 +16,10 @@ _WILD = 2.0
 
 
 def review_measurements(
-    values: pd.DataFrame, reading: Reading, covariance: np.ndarray
+    values: pd.DataFrame,
+    reading: Reading,
+    covariance: np.ndarray,
+    process_at: Callable[[tuple[int, ...]], Process],
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The review, and the residuals to learn from, which are NaN for a value that is left out.
 
@@ -33,7 +38,7 @@ def review_measurements(
         used = doubts == ""
         used[used] = _agreeing(residual[used], width[used], own_covariance[np.ix_(used, used)])
 
-        process = Process.at(own_covariance[np.ix_(used, used)])
+        process = process_at(tuple(rows[used]))
         shift = (own_covariance[:, used] @ process.weights(residual[used, None]))[:, 0]
         shift[used] = residual[used] - process.left_out(residual[used, None])[:, 0]
         odd = np.minimum(np.abs(residual), np.abs(residual - shift)) > _ODD * width

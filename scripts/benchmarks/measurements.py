@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ from engine.models.residual_settings import REVEALED
 from engine.properties import MAIN_KEYS
 from engine.studies.scores import geometric_mean, mean_with_range
 from scripts.benchmarks.glassnet_env import ONE_THREAD, ask_glassnet
-from scripts.benchmarks.rows import HELD_OUT_BUNDLE, Row, median_seconds
+from scripts.benchmarks.rows import HELD_OUT_BUNDLE, Row
 
 _LEAST_GLASSES = 10
 _STRANGERS = 20  # glasses of other families and authors, per source
@@ -142,9 +143,11 @@ def map_row(bundle: Path | None = None) -> Row:
     triangle = triangle_of(["SiO2", "Na2O", "B2O3"], "mol", None)
 
     def seconds(by: Model, key: str) -> float:
-        return median_seconds(lambda: predict_map(by, triangle, key))
+        return timeit(lambda: predict_map(by, triangle, key), number=1)
 
-    ratios = [seconds(corrected, key) / seconds(model, key) for key in MAIN_KEYS]
+    # In turns, and the best of each, so that other work on the machine slows neither more than the other.
+    times = [[[seconds(by, key) for by in (corrected, model)] for _ in range(9)] for key in MAIN_KEYS]
+    ratios = np.divide(*np.min(times, axis=1).T).tolist()
     return Row(
         f"A map's time with {_MAP_MEASUREMENTS} measurements of all nine ÷ with none",
         f"{min(ratios):.2f} to {max(ratios):.2f}, by property",
@@ -156,7 +159,14 @@ def map_row(bundle: Path | None = None) -> Row:
 def _predict_file(amounts: pd.DataFrame, path: Path) -> tuple[float, float]:
     """The whole command's seconds, and its peak memory in GB."""
     amounts.to_csv(path, index=False)
-    command = [Path(sys.executable).with_name("glassatlas"), "predict", path, "--basis", "mol", "-o"]
+    command = [
+        str(Path(sys.executable).with_name("glassatlas")),
+        "predict",
+        str(path),
+        "--basis",
+        "mol",
+        "-o",
+    ]
     start = time.perf_counter()
     done = subprocess.run(
         [sys.executable, "-c", _PEAK_MEMORY, *command, path.with_name("predicted.csv")],
