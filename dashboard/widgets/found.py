@@ -72,7 +72,12 @@ def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int]
         tag("th", f"Composition ({found.basis}%)", css="text"),
         *[tag("th", "Chance", tag("small", "of\xa0all\xa0targets"))] * has_targets,
     ]
-    panel(property_table(first, keys, map(line, range(len(results))), "found"), "candidates", pick)
+    panel(
+        property_table(first, keys, map(line, range(len(results))), "found"),
+        "candidates",
+        pick,
+        table=found.export,
+    )
 
 
 def open_record(row: int) -> None:
@@ -110,7 +115,13 @@ def records_table(rows: np.ndarray, keys: Sequence[str]) -> None:
             tag("tr", name, (tag("td", number(record[key], PROPERTIES[key].digits)) for key in keys))
         )
     first = [tag("th", f"Composition ({basis}%) and source", css="text")]
-    panel(property_table(first, keys, lines, "found"), "records", lambda row: open_record(int(row)))
+    panel(
+        property_table(first, keys, lines, "found"),
+        "records",
+        lambda row: open_record(int(row)),
+        title="Measured glasses",
+        table=lambda: records_export(shown, basis),
+    )
 
 
 def candidates_trace(found: Candidates, model: Model, axes: Axes, legend: str) -> Trace:

@@ -116,6 +116,12 @@ def test_an_unreachable_target_gives_marked_misses_that_keep_the_others():
     assert closest["refractive_index_pred"] > 1.95 and closest["chance"] < 0.02
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_target_below_what_physics_allows_gives_the_lightest_glasses():
+    result = engine.design("density<=0", vary=BOROSILICATES)
+    assert result.attrs["blocking"] == "density" and result["density_pred"][0] < 2.25
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -13,6 +13,7 @@ from engine.explore.design.brief import Brief
 from engine.explore.design.chance import ErrorShape, values_and_widths
 from engine.explore.design.space import exchanged
 from engine.models.protocol import Model, Support
+from engine.properties import PROPERTIES
 
 _PER_COMPONENT = 0.02
 _PER_PERCENT_DRIFT = 0.004  # from the measured glass that it descends from, or the one to stay close to
@@ -74,7 +75,8 @@ class Judge:
         """The targets' values moved `depth` spreads inside their limits, or to a narrow range's middle."""
         low, high = self.limits
         inside = np.minimum(depth * self.spreads[: len(low)], (high - low) / 2)
-        return values.clip(low + inside, high - inside)
+        possible = np.array([PROPERTIES[key].physical_range for key in self.brief.targets]).T
+        return values.clip(low + inside, high - inside).clip(*possible)
 
     def meets(self, values: np.ndarray) -> np.ndarray:
         return self.margins(values).min(axis=-1, initial=0) >= 0
