@@ -37,12 +37,12 @@ class Viewer:
 
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
-        self._query = self._page = self._editor = self._fragment = self._cards = ""
+        self.query = self._page = self._editor = self._fragment = self._cards = ""
         self._cached: dict[str, ForwardMsg] = {}
 
     async def rerun(self, request: BackMsg, until: int = ForwardMsg.FINISHED_SUCCESSFULLY) -> None:
         state = request.rerun_script
-        state.query_string, state.page_script_hash = self._query, self._page
+        state.query_string, state.page_script_hash = self.query, self._page
         state.cached_message_hashes.extend(self._cached)
         cached = {}
         async with asyncio.timeout(_PATIENCE_SECONDS):
@@ -63,7 +63,7 @@ class Viewer:
         if element.HasField("exception"):
             raise RuntimeError("the page raised an exception")
         if message.HasField("page_info_changed"):
-            self._query = message.page_info_changed.query_string
+            self.query = message.page_info_changed.query_string
         elif message.HasField("navigation"):
             self._page = message.navigation.page_script_hash
         elif component.component_name == "editor":
@@ -84,11 +84,11 @@ class Viewer:
 
     async def move(self, amount: float) -> tuple[float, float]:
         """Seconds until the new numbers, and until the whole page."""
-        start, before = time.perf_counter(), (self._cards, self._query)
+        start, before = time.perf_counter(), (self._cards, self.query)
         await self.rerun(self._edit(amount, True), ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
         numbers, cards = time.perf_counter() - start, self._cards
         await self.rerun(self._edit(amount, False))
-        if cards == before[0] or self._query == before[1]:
+        if cards == before[0] or self.query == before[1]:
             raise RuntimeError("the cards or the link did not change")
         return numbers, time.perf_counter() - start
 

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 from dashboard.app import PAGES
 from dashboard.widgets.chart import PLOTLY_SCRIPT
+from engine.data.glasses import CREDIT
 from scripts.benchmarks.browser import LAUNCHER, STREAMLIT_RUN, free_port, running_server
 from tests.browser.test_server import CHECKOUT, WEBSOCKET, answer
 
@@ -79,7 +80,7 @@ def test_sign_in_covers_everything_and_only_the_provider_is_contacted(
         for path, (title, _) in section.items():
             page.goto(f"{url}/{path}")
             expect(page).to_have_title(re.compile(title))
-            page.wait_for_selector(IDLE)
+            expect(page.get_by_text(CREDIT).last).to_be_attached()  # it ends every page
     assert set(attempts.read_text().splitlines()) == {str(provider.server_address)}
 
 
@@ -157,6 +158,7 @@ def test_two_replicas_behind_nginx_under_a_sub_path(nginx, browser, provider, me
         page.goto(f"{url}/report{LINK}")
         page.get_by_role("link", name="Glass", exact=True).click()
         assert_shows_the_link(page)
+        assert page.url.startswith(f"{url}/")
 
         browser_id = cookies["glassatlas_replica"]["value"]
         (port,) = set(re.findall(rf"{browser_id} 127.0.0.1:(\d+)", log.read_text()))
