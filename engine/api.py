@@ -47,13 +47,16 @@ def prediction_frame(model: Model, glasses: Compositions, keys: Sequence[str]) -
     numbers = np.empty((len(keys), 3, len(glasses)))
     support = np.empty((len(keys), len(glasses)), dtype=np.int8)
     nearby = np.empty(len(glasses), dtype=bool)
+    # Similar glasses in one batch share the search for their neighbours.
+    main = glasses.moles[:, np.argsort(glasses.moles.sum(axis=0))[-8:]]
+    order = np.lexsort((main.T * 5).astype(np.int8))
     for start in range(0, len(glasses), _GLASSES_AT_ONCE):
-        rows = slice(start, start + _GLASSES_AT_ONCE)
+        rows = order[start : start + _GLASSES_AT_ONCE]
         prediction = model.predict(glasses.take(rows), keys)
         nearby[rows] = prediction.glass_nearby
         for at, key in enumerate(keys):
             estimate = prediction.estimates[key]
-            numbers[at, :, rows] = estimate.value, estimate.low, estimate.high
+            numbers[at][:, rows] = estimate.value, estimate.low, estimate.high
             support[at, rows] = estimate.support
 
     labels = pd.CategoricalDtype([level.label for level in Support], ordered=True)

@@ -55,7 +55,7 @@ def batch_figure(prediction: Prediction, key: str, names: np.ndarray) -> Figure:
         "xaxis": across | {"showgrid": False, "tickangle": -40 * (len(names) > 7)},
         "yaxis": {"title": {"text": PROPERTIES[key].title}},
     }
-    legend_on_top = {"x": 1, "xanchor": "right", "y": 1, "yanchor": "top"}
+    legend_on_top = {"y": 1, "yanchor": "top"}
     return {"data": traces, "layout": layout | {"showlegend": True, "legend": legend_on_top}}
 
 
@@ -105,4 +105,4 @@ def review_figure(review: pd.DataFrame, key: str) -> Figure:
     unit = f" ({row.unit})" if row.unit else ""
     axes = {"xaxis": "Measured", "yaxis": "Predicted"}
     layout = {axis: {"title": {"text": f"{name}{unit}"}, "range": span} for axis, name in axes.items()}
-    return {"data": traces, "layout": layout}
+    return {"data": traces, "layout": layout | {"margin": {"t": 34}}}

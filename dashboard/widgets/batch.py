@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from secrets import token_hex
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -87,14 +88,28 @@ def batch_results(table: Table, model: Model, below: DeltaGenerator) -> None:
     keys = list(dict.fromkeys([*choose_properties(None, model.keys), key]))
     prediction = model.predict(table.glasses.take(slice(first, last)), keys)
     names = np.array([table.name(row) for row in read[first:last]], dtype=object)
-    with figure_slot:
-        chart(
-            batch_figure(prediction, key, names),
-            "batch",
-            f"{PROPERTIES[key].label} of each glass",
-            "26rem",
-            lambda point: open_own_glass(table.glasses, first + int(point["x"])),
-        )
+
+    def on_this_page() -> pd.DataFrame:
+        results = prediction_frame(model, table.glasses.take(slice(first, last)), keys)
+        return results.set_axis(pd.Index(names, name="glass")).reset_index()
+
+    if first == last:
+        figure_slot.markdown("Every row on this page was refused.")
+    else:
+        with figure_slot:
+            chart(
+                batch_figure(prediction, key, names),
+                "batch",
+                f"{PROPERTIES[key].label} of each glass",
+                "26rem",
+                lambda point: open_own_glass(table.glasses, first + int(point["x"])),
+                table=on_this_page,
+            )
     with below:
-        content = _results_table(table, rows, first, prediction, keys)
-        panel(content, "batch-table", lambda row: open_own_glass(table.glasses, int(row)))
+        panel(
+            _results_table(table, rows, first, prediction, keys),
+            "batch-table",
+            lambda row: open_own_glass(table.glasses, int(row)),
+            title="Predicted properties",
+            table=on_this_page,
+        )

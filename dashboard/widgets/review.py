@@ -15,6 +15,7 @@ from engine.models.review import doubt_messages, error_summary
 from engine.properties import PROPERTIES
 
 _MOST_DOUBTS_SHOWN = 10
+_ERRORS_TITLE = "Mean absolute error"
 
 
 def _errors_table(correction: Corrected, chosen: str) -> Markup:
@@ -27,9 +28,10 @@ def _errors_table(correction: Corrected, chosen: str) -> Markup:
         return tag("tr", name, cells, css="own" if key == chosen else "")
 
     headers = [tag("th", text) for text in ("Glasses", "Before", "After", "Change")]
-    head = tag("thead", tag("tr", tag("th", "Mean error", css="text"), headers))
+    head = tag("thead", tag("tr", tag("th", "Property", css="text"), headers))
     lines = (line(*item) for item in error_summary(correction.review).itertuples())
-    return tag("div", tag("table", head, tag("tbody", lines)), css="scroll")
+    caption = tag("p", tag("b", _ERRORS_TITLE), style="height:2.2rem")  # the tools lie beside it
+    return tag("div", caption, tag("div", tag("table", head, tag("tbody", lines)), css="scroll"))
 
 
 def review_results(correction: Corrected) -> None:
@@ -49,13 +51,15 @@ def review_results(correction: Corrected) -> None:
             review_figure(correction.review, key),
             "review",
             f"{offered[key]}, predicted against measured",
-            "33rem",
+            "30rem",
             lambda point: open_own_glass(correction.measured[0], int(point["customdata"])),
+            table=lambda: correction.review[correction.review["property"] == key].drop(columns="row"),
         )
     with right:
-        panel(_errors_table(correction, key), "errors", lambda picked: state.set_choice("shown", picked))
+        errors = _errors_table(correction, key)
+        panel(errors, "errors", lambda picked: state.set_choice("shown", picked), title=_ERRORS_TITLE)
         plain_text(
-            "Errors are absolute. For “After”, each glass is predicted with its own measurement left out, "
+            "For “After”, each glass is predicted with its own measurement left out, "
             "so it shows what to expect for your next, similar melt.",
             "note",
         )

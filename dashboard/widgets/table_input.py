@@ -18,7 +18,7 @@ from engine.data.tables.reading import MissingBasisError, SeveralSheetsError, Ta
 from engine.errors import InputError
 
 MOST_GLASSES = 100_000  # a server is shared; the command takes ten times as many
-_MOST_REFUSALS_SHOWN = 8
+_MOST_REFUSALS_SHOWN = 4
 
 
 @dataclass(eq=False)

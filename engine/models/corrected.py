@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
 
 from engine.chemistry.composition import Compositions
 from engine.errors import InputError
@@ -189,6 +188,8 @@ class Corrected:
 def _families(keys: Sequence[str]) -> list[tuple[list[str], list[int]]]:
     """Properties that share network outputs: those outputs, and the properties' positions in `keys`."""
     behind = np.array([[name in latents_behind(key) for name in LATENTS] for key in keys])
-    count, labels = connected_components(behind @ behind.T)
-    members = [np.flatnonzero(labels == label) for label in range(count)]
-    return [(np.array(LATENTS)[behind[own].any(axis=0)].tolist(), own.tolist()) for own in members]
+    linked = np.linalg.matrix_power(behind @ behind.T, len(keys))  # directly or through others
+    return [
+        (np.array(LATENTS)[behind[own].any(axis=0)].tolist(), np.flatnonzero(own).tolist())
+        for own in np.unique(linked, axis=0)
+    ]

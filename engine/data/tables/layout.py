@@ -71,7 +71,7 @@ def stated_bases(text: str) -> set[Basis]:
 
 def _component_score(cells: list[str]) -> float:
     """An element counts half, since a lone K or No is more often something else."""
-    kinds = Counter(header.kind for header in set(map(read_header, cells)))
+    kinds = Counter(header.kind for header in set(map(read_header, set(cells))))
     doubtful = kinds[Kind.ELEMENT] + min(kinds[Kind.FAULTY], 2)  # sample names such as B203 look like typos
     return kinds[Kind.COMPOUND] + kinds[Kind.TOTAL_IRON] + doubtful / 2
 
