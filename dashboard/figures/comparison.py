@@ -1,6 +1,5 @@
 """Several glasses side by side: a panel per property, with a point and an interval per glass."""
 
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,7 +21,11 @@ def least_height(glasses: int, panels: int) -> int:
 def comparison_figure(names: Sequence[str], prediction: Prediction, keys: Sequence[str]) -> Figure:
     """`prediction` has a row for each name."""
     places = np.arange(len(names))
-    short = [textwrap.wrap(name, _LONGEST_NAME, max_lines=1, placeholder="…")[0] for name in names]
+    # Names that are cut may look alike, so they get their column's number in the table.
+    short = [
+        name if len(name) <= _LONGEST_NAME else f"{at}: {name[: _LONGEST_NAME - 4]}…"
+        for at, name in enumerate(names, 1)
+    ]
     ticks = {"tickvals": places, "ticktext": style.chart_text(np.array(short)), "ticks": ""}
     layout: dict = {"annotations": [], "margin": {"t": 30, "b": 64, "r": 14}, "showlegend": True}
     heading_share = _HEADING / (_HEADING + _LINE * len(names))

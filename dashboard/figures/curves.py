@@ -83,11 +83,13 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
     """One panel per property. `current` marks the viewer's glass on the line."""
     component, unit = subscripted(series.line.component), f"{series.line.section.basis}%"
     where = f"%{{x:.1f}} {unit} {component}<br>"
+    names = series.line.section.corners.components
+    system = f" in {subscripted('-'.join(names))}" if len(names) == 2 else ""
     layout: dict = {"annotations": [], "shapes": [], "margin": {"t": 30, "b": 84, "l": 50, "r": 14}}
     traces, named, small = [], set(), len(keys) > 1
     for key, panel in zip(keys, panel_grid(len(keys), _COLUMN_GAP, _ROW_GAP), strict=True):
         x, y = panel.x, panel.y
-        title = {"text": f"{component} ({unit})" if panel.lowest else ""}
+        title = {"text": f"{component}{system} ({unit})" if panel.lowest else ""}
         layout |= panel.axes(
             {"range": series.amounts[[0, -1]], "showticklabels": panel.lowest, "title": title},
             {"range": _value_range(series, key), "nticks": 5 if small else 9},

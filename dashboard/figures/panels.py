@@ -25,8 +25,9 @@ class Panel:
         }
 
     def heading(self, key: str) -> dict:
+        row = PROPERTIES[key]
         return {
-            "text": f"<b>{PROPERTIES[key].title}</b>",
+            "text": f"<b>{row.label}</b>{row.title.removeprefix(row.label)}",
             "xref": "paper",
             "yref": "paper",
             "x": self.across[0],
@@ -34,7 +35,7 @@ class Panel:
             "xanchor": "left",
             "yanchor": "bottom",
             "showarrow": False,
-            "font": {"size": 17},
+            "font": {"size": 16},
         }
 
 

@@ -35,8 +35,10 @@ def _draw_axes(triangle: ternary.TernaryAxesSubplot, ticks: np.ndarray, names: l
     # Clockwise, as on screen. On two sides python-ternary then counts places from the far end.
     labels, backwards = [f"{tick:g}" for tick in ticks], (total - ticks)[::-1]
     for side, places in (("l", ticks), ("r", backwards), ("b", backwards)):
-        triangle.ticks(labels, places.tolist(), axis=side, clockwise=True, offset=0.018, linewidth=0.6)
-    corners = ((0.5, 0.97), (-0.06, -0.13), (1.06, -0.13))
+        triangle.ticks(
+            labels, places.tolist(), axis=side, clockwise=True, offset=0.027, fontsize=9, linewidth=0.5
+        )
+    corners = ((0.5, 0.98), (-0.09, -0.14), (1.1, -0.14))
     for name, (x, y) in zip(names, corners, strict=True):
         triangle.get_axes().text(x * total, y * total, name, ha="center", size=13, weight="bold")
 

@@ -42,7 +42,7 @@ def shading_of(chart: TernaryMap, uncertainty: bool) -> Shading:
     shares = np.linspace(0.04, 0.96, max(len(levels) - 1, 2))
     colours = sample_colorscale(UNCERTAINTY_SCALE if uncertainty else VALUE_SCALE, shares)[: len(levels) - 1]
     step = max(step for step in _TICK_STEPS if step <= triangle.total / 3)
-    title = f"Uncertainty, 95% (± {row.unit})".replace(" )", ")") if uncertainty else row.title
+    title = f"{row.label}, 95% uncertainty (± {row.unit})".replace(" )", ")") if uncertainty else row.title
     rest = textwrap.wrap(subscripted(write_formula(triangle.rest, 1)).replace("-", ", "), 22)
     remarks = [f"Axes in {triangle.section.basis}%", *["Held fixed:"] * bool(rest), *rest]
     return Shading(title, values, levels, labels, colours, np.arange(0, triangle.total + 1e-6, step), remarks)

@@ -74,7 +74,7 @@ def _chart_slide(deck: Any, item: Item, image: bytes) -> None:
     scale = min(Pt(_BODY_WIDTH) / picture.width, Pt(_body_height(item)) / picture.height)
     picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
     picture.left = (Pt(_WIDTH) - picture.width) // 2
-    picture.element.xpath(".//p:cNvPr")[0].set("descr", " ".join(filter(str.isprintable, item.title.split())))
+    picture.element.xpath(".//p:cNvPr")[0].set("descr", "".join(filter(str.isprintable, item.title)))
 
 
 def _widths(table: Table, size: float) -> np.ndarray:
@@ -87,9 +87,10 @@ def _widths(table: Table, size: float) -> np.ndarray:
     words = [
         [word for cell in column for word in cell.marked.replace("-", "- ").split()] for column in columns
     ]
-    least = np.array([max(map(width, ["000", *own])) for own in words])
+    least = np.array([max(map(width, ["0", *own])) + size for own in words])  # bold and wide letters
     whole = [[max(width(c.marked), width(c.detail) * _DETAIL_SHARE) for c in own[1:]] for own in columns]
-    wanted = np.maximum([max(own, default=0) for own in whole], least) - least
+    headers = [width(cell.detail) * _DETAIL_SHARE / 2 for cell in table[0]]  # on two lines
+    wanted = np.max([[max(own, default=0) for own in whole], headers, least], axis=0) - least
     return least + wanted * np.clip((_BODY_WIDTH - least.sum()) / max(wanted.sum(), 1), 0, 1)
 
 
@@ -175,7 +176,7 @@ def deck_bytes(report: Report, images: Sequence[bytes]) -> bytes:
     _place(title, 160, 130)
     _place(subtitle, 290, 50)
     _write(title.text_frame.paragraphs[0], report.title, 40, "primary", bold=True)
-    _write(subtitle.text_frame.paragraphs[0], f"Glass Atlas, {date.today():%d %B %Y}", 20, "gray")
+    _write(subtitle.text_frame.paragraphs[0], f"Glass Atlas, {date.today():%Y-%m-%d}", 20, "gray")
     pictures = iter(images)
     for item in report.items:
         if item.figure:

@@ -13,10 +13,9 @@ from engine.errors import InputError
 MOST_ITEMS = 30
 MOST_CELLS = 3000
 LONGEST_TITLE = 120
-_MOST_BYTES = 12_000_000
-_MOST_PACKED = 2_500_000  # characters that every browser lets a tab store
+_MOST_BYTES = 8_000_000
+_MOST_PACKED = 2_400_000  # characters that every browser lets a tab store
 _FORMAT = 1
-_FULL = "The report is full. Download it, then remove some items."
 _GUESS_NOTE = "≈ marks a guess: no support, or no glass nearby."
 
 
@@ -58,10 +57,14 @@ class Report:
     title: str = "Glass Atlas report"
     items: tuple[Item, ...] = ()
 
-    def with_items(self, *added: Item) -> "Report":
-        report = replace(self, items=tuple({item.id: item for item in (*self.items, *added)}.values()))
-        if len(report.items) > MOST_ITEMS or len(report.packed) > _MOST_PACKED:
-            raise InputError(_FULL)
+    def with_item(self, item: Item) -> "Report":
+        report = replace(self, items=(*self.without(item.id).items, item))
+        if (
+            len(report.items) > MOST_ITEMS
+            or len(report._json()) > _MOST_BYTES
+            or len(report.packed) > _MOST_PACKED
+        ):
+            raise InputError("The report is full. Download it, then remove some items.")
         return report
 
     def without(self, item_id: str) -> "Report":
@@ -76,13 +79,13 @@ class Report:
         chosen = (item for item in self.items if item.id == item_id)
         return replace(self, items=(*others[:place], *chosen, *others[place:]))
 
+    def _json(self) -> bytes:
+        return json.dumps({"format": _FORMAT, **asdict(self)}).encode()
+
     @cached_property
     def packed(self) -> str:
         """For the viewer's browser to keep."""
-        content = json.dumps({"format": _FORMAT, **asdict(self)}).encode()
-        if len(content) > _MOST_BYTES:
-            raise InputError(_FULL)
-        return base64.b64encode(zlib.compress(content)).decode()
+        return base64.b64encode(zlib.compress(self._json())).decode()
 
 
 def _read_item(fields: dict[str, Any]) -> Item:
@@ -93,9 +96,10 @@ def _read_item(fields: dict[str, Any]) -> Item:
 
 def unpack(packed: str) -> Report:
     try:
-        content = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_BYTES))
+        # Titles may have grown since the last item was added.
+        content = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_BYTES + 100_000))
         if content["format"] != _FORMAT:
             raise ValueError("another format")
-        return Report(str(content["title"])).with_items(*map(_read_item, content["items"]))
+        return Report(str(content["title"]), tuple(map(_read_item, content["items"][:MOST_ITEMS])))
     except (ValueError, KeyError, TypeError, AttributeError, zlib.error) as error:
         raise InputError("The report that this tab had kept could not be read.") from error

@@ -1,6 +1,7 @@
 """One viewer's report. Their tab keeps a copy, so that it outlasts a reload and a restart of the server."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 from uuid import uuid4
 
@@ -18,6 +19,7 @@ from engine.data.glasses import CREDIT
 class _Store:
     report: Report = field(default_factory=Report)
     owner: str = field(default_factory=lambda: uuid4().hex)  # tells this session's copy from an earlier one's
+    restored: bool = False
     changes: int = 0
     changes_copied: int = 0
 
@@ -32,7 +34,6 @@ def current_report() -> Report:
 
 def set_report(report: Report) -> None:
     store = _store()
-    _ = report.packed  # refuses a report that has outgrown its limit
     store.report, store.changes = report, store.changes + 1
 
 
@@ -46,7 +47,7 @@ def add_to_report(title: str, **content: Any) -> int:
         correction_note(),
     )
     item = Item(title[:LONGEST_TITLE], " · ".join(filter(None, origin)), CREDIT, **content)
-    set_report(current_report().with_items(item))
+    set_report(current_report().with_item(item))
     return len(current_report().items)
 
 
@@ -58,12 +59,13 @@ def keep_copy_in_tab() -> None:
         if "copied" in event:
             store.changes_copied = event["copied"]
             return
-        store.changes += 1  # also replaces a copy that cannot be read
+        store.restored, store.changes = True, store.changes + 1  # a copy that cannot be read is replaced too
         with state.reporting():
-            set_report(unpack(event["earlier"]).with_items(*store.report.items))
+            set_report(reduce(Report.with_item, store.report.items, unpack(event["earlier"])))
             if state.current_page() != "report":
                 return
         st.rerun()
 
     packed = store.report.packed if store.changes != store.changes_copied else None
-    mount("keeper", "keeper", {"owner": store.owner, "changes": store.changes, "packed": packed}, hear)
+    data = {"owner": store.owner, "restored": store.restored, "changes": store.changes, "packed": packed}
+    mount("keeper", "keeper", data, hear)

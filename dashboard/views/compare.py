@@ -15,10 +15,8 @@ from engine.properties import choose_properties
 
 
 def _choose_glasses() -> list[str]:
-    def read(text: str) -> list[str]:
-        return comparing.checked_entries(list(filter(None, text.split(";"))))
-
-    now, linked = state.workspace(), state.choice("glasses", ";".join(comparing.AT_FIRST), read)
+    now = state.workspace()
+    linked = state.choice("glasses", ";".join(comparing.AT_FIRST), comparing.linked_entries)
     # The pinned glass keeps its place in the link while there is none, and joins as soon as there is one.
     absent = [] if now.pinned else [PINNED]
     chosen = [entry for entry in linked if entry not in absent]

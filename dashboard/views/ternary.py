@@ -74,7 +74,7 @@ def show() -> None:
                 ternary_figure(*drawn),
                 name,
                 f"Map of {label} {name}",
-                f"max(432px, 100vh - {11.6 if now.presenting else 14.3}rem)",
+                f"clamp(432px, 100vh - {12.2 if now.presenting else 14.3}rem, 55vw)",
                 choose,
                 title=f"{label}{'' if name == 'value' else ' uncertainty'} in {system}",
                 note=f"{_CAVEAT} {property_notes([key])}",

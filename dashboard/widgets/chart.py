@@ -20,7 +20,7 @@ _IMAGES = ("SVG", "PNG, 300 dpi")  # drawn by `tools.js`
 def _paper_size(figure: Figure, height: str) -> dict[str, int]:
     """In pixels of 1/96 inch, whatever the window's size. A tall chart stays as tall."""
     if "ternary" in figure.get("layout", {}):
-        return {"width": 760, "height": 680}
+        return {"width": 672, "height": 576}
     fixed = re.search(r"([\d.]+)(rem|px)", height)
     least = float(fixed[1]) * (16 if fixed[2] == "rem" else 1) if fixed else 0
     return {"width": 1120, "height": max(560, round(least))}

@@ -24,6 +24,8 @@ from engine.properties import PROPERTIES
 CURRENT, PINNED = "Current glass", "Pinned glass"
 AT_FIRST = (CURRENT, PINNED, "Borosilicate 3.3", "E-glass", "Lead crystal", "Bioglass 45S5")
 MOST_GLASSES = 8
+_NAMES = (CURRENT, PINNED, *PRESETS)
+_UNITS = ("mol%", "wt%")
 
 
 def formula_entry(amounts: Mapping[str, float], basis: Basis) -> str:
@@ -32,9 +34,12 @@ def formula_entry(amounts: Mapping[str, float], basis: Basis) -> str:
 
 def _typed(text: str) -> tuple[dict[str, float], Basis]:
     formula, _, unit = text.rpartition(" ")
-    parts, stated = read_parts(formula if unit in ("mol%", "wt%") else text)
-    if stated and unit in ("mol%", "wt%"):
-        parts, stated = read_parts(text)  # which refuses a formula that states two
+    try:
+        parts, stated = read_parts(formula if unit in _UNITS else text)
+        if stated and unit in _UNITS:
+            parts, stated = read_parts(text)  # which refuses a formula that states both
+    except InputError as error:
+        raise InputError(f"“{text[:200]}” could not be read. {error}") from error
     if len(parts) > MOST_COMPONENTS:
         raise InputError(f"A glass may have {MOST_COMPONENTS} components here, got {len(parts)}.")
     return parts, stated or ("wt" if unit == "wt%" else "mol")
@@ -44,8 +49,17 @@ def checked_entries(texts: Sequence[str]) -> list[str]:
     """Names stay. A formula is mol% unless it says wt%, and from here on says which."""
     if len(texts) > MOST_GLASSES:
         raise InputError(f"Compare {MOST_GLASSES} glasses at most. Remove one first.")
-    named = (CURRENT, PINNED, *PRESETS)
-    return list(dict.fromkeys(text if text in named else formula_entry(*_typed(text)) for text in texts))
+    return list(dict.fromkeys(text if text in _NAMES else formula_entry(*_typed(text)) for text in texts))
+
+
+def linked_entries(text: str) -> list[str]:
+    entries = list(filter(None, text.split(";")))
+    for entry in entries:
+        if entry not in _NAMES and not entry.endswith(_UNITS):
+            raise InputError(
+                "A glass in it is no preset and states no basis, so the link may have been cut short."
+            )
+    return checked_entries(entries)
 
 
 def compared_glasses(entries: Sequence[str], now: Workspace) -> tuple[list[str], Compositions]:
@@ -53,10 +67,13 @@ def compared_glasses(entries: Sequence[str], now: Workspace) -> tuple[list[str],
     named = {CURRENT: now.glass, PINNED: now.pinned, **PRESETS}
     names, amounts = [], []
     for entry in entries:
-        if (
-            glass := named[entry] if entry in named else Compositions.from_mapping(*_typed(entry))
-        ) is not None:
-            names.append(entry if entry in named else formula_text(glass, now.basis))
+        name, glass = entry, named.get(entry)
+        if entry not in named:
+            parts, basis = _typed(entry)
+            glass = Compositions.from_mapping(parts, basis)
+            name = f"{formula_text(glass, basis)} {basis}%"
+        if glass is not None:
+            names.append(name)
             amounts.append(glass.mapping("mol"))
     table = pd.DataFrame(amounts).fillna(0.0)
     return names, Compositions.from_amounts(list(table), table.to_numpy(), "mol")

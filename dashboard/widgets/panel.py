@@ -33,6 +33,6 @@ def panel(
             return added_reply(title, table=shown, note=remark)
         return csv_reply(title, table() if table else shown_frame(shown))
 
-    offered = tools and ("<tr" in content or "data-property=" in content)
+    offered = tools and ("<tr" in content or 'data-property="' in content)
     data = {"html": content, "tools": {"title": title, "downloads": [CSV]} if offered else None}
     mount("panel", key, data, on_pick, on_request=answer)

@@ -36,7 +36,8 @@ _WATCH = """selector => {
   }).observe(watched, { subtree: true, childList: true, characterData: true });
 }"""
 _IDLE = '[data-test-script-state="notRunning"]'
-_OPENED = f"""() => document.querySelector('{_IDLE} [data-drawn]')
+# A page whose study the bundle lacks ends in a message, not in a chart.
+_OPENED = f"""() => document.querySelector('{_IDLE} :is([data-drawn], .problem:not(:empty))')
   && !document.querySelector('[role="img"].root:not([data-drawn])') && performance.now()"""
 
 
@@ -138,5 +139,5 @@ def run() -> list[Row]:
         return [
             *_slider_rows(browser, ours, baseline),
             _ternary_row(browser, ours, baseline),
-            _opening_row(browser, ours, [path for path in PAGES if path]),
+            _opening_row(browser, ours, [path for section in PAGES.values() for path in section if path]),
         ]

@@ -23,10 +23,13 @@ def through_link(workspace):
 @pytest.mark.parametrize("basis", ["mol", "wt"])
 def test_a_link_restores_the_whole_workspace(basis):
     glass = Compositions.from_mapping({"SiO2": 70, "Er2O3": 1e-5, "CaO": 0, "Na2O": 29}, "mol")
-    workspace = Workspace(glass, basis, frozenset({"Na2O", "CaO"}), PRESETS["ZBLAN fluoride"])
+    workspace = Workspace(
+        glass, basis, frozenset({"Na2O", "CaO"}), PRESETS["ZBLAN fluoride"], "kiss-gp", True
+    )
     restored = through_link(workspace)
     assert restored.amounts == pytest.approx(workspace.amounts, abs=1e-6)
     assert (restored.basis, restored.locked) == (basis, workspace.locked)
+    assert (restored.model, restored.presenting) == ("kiss-gp", True)
     assert restored.pinned.moles == pytest.approx(workspace.pinned.moles, abs=1e-7)
 
 
@@ -52,7 +55,7 @@ def test_every_component_of_a_measured_glass_survives_a_link():
 )
 def test_a_damaged_link_names_the_cause_and_changes_nothing(link, cause):
     workspace, [problem] = from_parameters(link, BEFORE)
-    assert workspace is BEFORE
+    assert workspace == BEFORE
     assert cause in problem
 
 

@@ -2,7 +2,7 @@
 const [OWNER, COPY] = ["glass-atlas-report-owner", "glass-atlas-report"];
 
 export default function ({ data, setTriggerValue }) {
-  if (sessionStorage[COPY] && sessionStorage[OWNER] !== data.owner && !data.packed) {
+  if (sessionStorage[COPY] && sessionStorage[OWNER] !== data.owner && !data.restored) {
     setTriggerValue("event", { earlier: sessionStorage[COPY] });
   } else if (data.packed) {
     sessionStorage[COPY] = data.packed;

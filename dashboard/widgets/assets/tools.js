@@ -42,7 +42,7 @@ class Tools extends HTMLElement {
     const choices = (this.tools.downloads ?? []).map((action) =>
       make("button", { onclick: () => (close(), this.download(action)) }, action));
     const menu = make("details", {}, opener, make("div", { className: "menu" }, ...choices));
-    menu.onkeydown = ({ key }) => key === "Escape" && close();
+    menu.addEventListener("keydown", ({ key }) => key === "Escape" && close());
     menu.onmousedown = (event) => (event.preventDefault(), opener.focus()); // Safari does not focus buttons
     menu.addEventListener("focusout", ({ relatedTarget }) => menu.contains(relatedTarget) || (menu.open = false));
     this.notice = make("p", { role: "status" });
