@@ -1,4 +1,4 @@
-"""Twenty viewers moving a slider, against one. `python -m scripts.benchmarks.load [SECONDS]`.
+"""Twenty viewers moving a slider, against one. `python -m scripts.benchmarks.load [SECONDS [REPLICAS]]`.
 
 The viewers speak Streamlit's protocol over plain websockets, since browsers would take the server's cores.
 """
@@ -10,8 +10,9 @@ import statistics
 import sys
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 
 import numpy as np
 import psutil
@@ -129,17 +130,22 @@ async def _keep_moving(viewer: Viewer, seed: int, seconds: int, load: _Load) -> 
             return
 
 
-async def _measure(address: str, server: psutil.Process, count: int, seconds: int) -> _Load:
+async def _measure(servers: dict[str, psutil.Process], count: int, seconds: int) -> _Load:
+    def cpu_seconds() -> float:
+        return sum(sum(server.cpu_times()[:2]) for server in servers.values())
+
     load = _Load()
     async with AsyncExitStack() as stack:
-        viewers = [await stack.enter_async_context(opened(address)) for _ in range(count)]
-        cpu_before = sum(server.cpu_times()[:2])
+        viewers = [
+            await stack.enter_async_context(opened(address)) for address in islice(cycle(servers), count)
+        ]
+        cpu_before = cpu_seconds()
         moving = asyncio.gather(*(_keep_moving(v, count + n, seconds, load) for n, v in enumerate(viewers)))
         while not moving.done():
-            load.megabytes.append(server.memory_info().rss / 1e6)
+            load.megabytes.append(sum(server.memory_info().rss for server in servers.values()) / 1e6)
             await asyncio.wait([moving], timeout=0.25)
         await moving
-        load.cpu_seconds = sum(server.cpu_times()[:2]) - cpu_before
+        load.cpu_seconds = cpu_seconds() - cpu_before
     return load
 
 
@@ -149,18 +155,19 @@ def _delay_row(job: str, column: int, solo: _Load, crowd: _Load) -> Row:
     measured = (
         f"95th percentile {slow:.0f} ms; one viewer's median {median:.0f} ms ({slow / median:.1f} times)"
     )
-    return Row(f"{VIEWERS} viewers: {job}", measured, "within 5 times", bool(slow <= 5 * median))
+    return Row(job, measured, "within 5 times", bool(slow <= 5 * median))
 
 
-def run(seconds: int = 600) -> list[Row]:
-    with server_process() as (address, process_id):
-        server = psutil.Process(process_id)
-        solo = asyncio.run(_measure(address, server, 1, _SOLO_MOVES))
-        crowd = asyncio.run(_measure(address, server, VIEWERS, seconds))
+def run(seconds: int = 600, replicas: int = 1) -> list[Row]:
+    with ExitStack() as stack:
+        started = [stack.enter_context(server_process()) for _ in range(replicas)]
+        servers = {address: psutil.Process(process_id) for address, process_id in started}
+        solo = asyncio.run(_measure(servers, 1, _SOLO_MOVES))
+        crowd = asyncio.run(_measure(servers, VIEWERS, seconds))
     errors, moves, peak = solo.errors + crowd.errors, len(crowd.delays), max(crowd.megabytes)
     # The first fifth is left out: allocators and bounded caches fill then.
     _, early, _, _, late = map(np.median, np.array_split(crowd.megabytes, 5))
-    job = f"{VIEWERS} viewers"
+    job = f"{VIEWERS} viewers" + (f" on {replicas} replicas" if replicas > 1 else "")
     return [
         Row(
             f"{job}: errors in {seconds} s",
@@ -168,8 +175,8 @@ def run(seconds: int = 600) -> list[Row]:
             "none",
             not errors,
         ),
-        _delay_row("slider to new numbers", 0, solo, crowd),
-        _delay_row("slider to the whole page", 1, solo, crowd),
+        _delay_row(f"{job}: slider to new numbers", 0, solo, crowd),
+        _delay_row(f"{job}: slider to the whole page", 1, solo, crowd),
         Row(f"{job}: server CPU a move", f"{crowd.cpu_seconds / moves * 1000:.0f} ms", "", None),
         Row(f"{job}: peak memory", f"{peak:.0f} MB", "under 1.5 GB", peak < _MEMORY_LIMIT_MB),
         Row(
