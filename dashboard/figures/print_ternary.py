@@ -18,7 +18,7 @@ from engine.explore.ternary import GRID, TernaryMap
 
 matplotlib.rcParams.update({"pdf.fonttype": 42, "svg.fonttype": "none"})  # text stays editable
 
-_HATCH = {"hatch": "---", "edgecolor": "0.55", "facecolor": (1, 1, 1, 0.8), "linewidth": 0}
+_HATCH: dict = {"hatch": "---", "edgecolor": "0.55", "facecolor": (1, 1, 1, 0.8), "linewidth": 0}
 
 
 def _projected(weights: np.ndarray, total: float) -> np.ndarray:
@@ -54,7 +54,7 @@ def print_ternary(chart: TernaryMap, uncertainty: bool = False, current: np.ndar
     _draw_axes(triangle, shading.ticks, [subscripted(name) for name in chart.triangle.components])
 
     colours = ListedColormap(np.array([unlabel_rgb(colour) for colour in shading.colours]) / 255)
-    scale = {"cmap": colours, "norm": BoundaryNorm(levels, colours.N, clip=True)}
+    scale: dict = {"cmap": colours, "norm": BoundaryNorm(levels, colours.N, clip=True)}
     mesh = Triangulation(*_projected(GRID, total))
     corners = GRID[mesh.triangles]
     slivers = np.ptp(corners, axis=1).min(axis=1) == 0  # along an edge, from rounding
@@ -71,14 +71,14 @@ def print_ternary(chart: TernaryMap, uncertainty: bool = False, current: np.ndar
         veil.set(**_HATCH)
         veil.hatches = [_HATCH["hatch"]]
         legend.append(Patch(label=GUESS_NAME, **_HATCH))
-    dots = {"edgecolors": "white", "linewidths": 0.4, "zorder": 5, "clip_on": False}
+    dots: dict = {"edgecolors": "white", "linewidths": 0.4, "zorder": 5, "clip_on": False}
     if len(chart.measured.values):
-        fill = {"c": DARK_DOT} if uncertainty else {"c": chart.measured.values, **scale}
-        places = _projected(chart.measured.weights, total)
-        legend.append(axes.scatter(*places, s=12, label="Measured", **fill, **dots))
+        fill: dict = {"c": DARK_DOT} if uncertainty else {"c": chart.measured.values, **scale}
+        x, y = _projected(chart.measured.weights, total)
+        legend.append(axes.scatter(x, y, s=12, label="Measured", **fill, **dots))
     if current is not None:
-        place = _projected(current, total)
-        legend.append(axes.scatter(*place, s=200, c=STAR, marker="*", label="Current glass", **dots))
+        x, y = _projected(current, total)
+        legend.append(axes.scatter(x, y, s=200, c=STAR, marker="*", label="Current glass", **dots))
 
     axes.set(xlim=(-0.12 * total, 1.12 * total), ylim=(-0.15 * total, 1.03 * total))
     axes.text(0, 0.97, "\n".join(shading.remarks), transform=axes.transAxes, va="top", size=9, color="0.3")

@@ -90,7 +90,7 @@ def _widths(table: Table, size: float) -> np.ndarray:
     least = np.array([max(map(width, ["0", *own])) + size for own in words])  # bold and wide letters
     whole = [[max(width(c.marked), width(c.detail) * _DETAIL_SHARE) for c in own[1:]] for own in columns]
     headers = [width(cell.detail) * _DETAIL_SHARE / 2 for cell in table[0]]  # on two lines
-    wanted = np.max([[max(own, default=0) for own in whole], headers, least], axis=0) - least
+    wanted = np.maximum([max(own, default=0) for own in whole], headers).clip(least) - least
     return least + wanted * np.clip((_BODY_WIDTH - least.sum()) / max(wanted.sum(), 1), 0, 1)
 
 

@@ -19,7 +19,7 @@ from engine.explore.sections import MeasuredPoints, Section
 from engine.models.protocol import Model
 from engine.properties import PROPERTIES
 
-_NUMBER = re.compile(r"[−+]?\d+(\.\d+)?")
+_NUMBER = re.compile(r"[−+]?\d+(,\d{3})*(\.\d+)?")
 _CARD_PARTS = {
     "value": "Value",
     "unit": "Unit",
@@ -68,13 +68,14 @@ def shown_frame(table: Table) -> pd.DataFrame:
 
     def plain(text: str) -> str:
         if _NUMBER.fullmatch(text):
-            return text.replace("−", "-").removeprefix("+")
+            return text.replace("−", "-").replace(",", "").removeprefix("+")
         return "" if text == MISSING else text
 
-    columns = []
+    columns: list[pd.Series] = []
     for header, *cells in zip(*table, strict=True):
         name = f"{header.text} ({header.detail})" if header.detail else header.text
-        columns.append(pd.Series([plain(cell.text) for cell in cells], name=name, dtype="str"))
+        texts = [plain(cell.text) if columns else cell.text for cell in cells]  # the first column holds names
+        columns.append(pd.Series(texts, name=name, dtype="str"))
         notes = ["; ".join(filter(None, (cell.detail, "guess" * cell.guess))) for cell in cells]
         if any(notes):
             columns.append(pd.Series(notes, name=f"{header.text} note".strip(), dtype="str"))
@@ -112,7 +113,7 @@ def _trace_frame(trace: Trace, layout: dict[str, Any]) -> pd.DataFrame:
         for name, values in _axis_columns(trace, axis, layout).items():
             named[f"{name} ({axis})" if name in named else name] = values
     frame = pd.DataFrame(named).dropna(how="all")
-    labels = trace.get("hovertext", trace.get("text"))
+    labels: Any = trace.get("hovertext", trace.get("text", ""))
     if np.ndim(labels) == 1:
         frame["label"] = pd.Series(np.asarray(labels)).map(_untagged)
     unnamed = "outline of a band" if "fill" in trace else ""

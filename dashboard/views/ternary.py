@@ -74,7 +74,7 @@ def show() -> None:
                 ternary_figure(*drawn),
                 name,
                 f"Map of {label} {name}",
-                f"clamp(432px, 100vh - {12.2 if now.presenting else 14.3}rem, 55vw)",
+                f"clamp(432px, 100vh - {12.2 if now.presenting else 14.3}rem, 47vw)",
                 choose,
                 title=f"{label}{'' if name == 'value' else ' uncertainty'} in {system}",
                 note=f"{_CAVEAT} {property_notes([key])}",

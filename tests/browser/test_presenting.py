@@ -45,6 +45,14 @@ def enter(control, text):
     control.press("Enter")
 
 
+def type_glass(page, formula):
+    box = page.get_by_role("combobox", name="Glasses")
+    box.click()
+    box.fill(formula)
+    expect(page.get_by_role("option")).to_have_text([f"Add: {formula}"])
+    box.press("Enter")
+
+
 def expect_titles(page, *titles):
     for number, title in enumerate(titles, 1):
         expect(page.get_by_label(f"Title of item {number}").first).to_have_value(title)
@@ -64,6 +72,8 @@ def test_a_dark_chart_leaves_in_paper_colours_with_its_numbers(new_page, dashboa
     assert "Density (g/cm³)" in "".join(ElementTree.fromstring(svg).itertext())
     assert "rgb({}, {}, {})".format(*bytes.fromhex(paper_theme()["--st-text-color"][1:])) in svg
     assert export(page, "uncertainty", "PDF for print").startswith(b"%PDF")
+    page.keyboard.press("Shift+Tab")  # the focus has come back from the menu, and is free to move on
+    expect(page.locator(".st-key-uncertainty").get_by_title("Add to report")).to_be_focused()
 
     table = pd.read_csv(io.BytesIO(export(page, "value", "CSV")))
     predicted = table[table["source"] == "predicted"]
@@ -113,7 +123,7 @@ def test_the_report_is_arranged_and_leaves_as_a_deck_and_a_page(page, new_page, 
 def test_after_a_restart_a_reload_brings_back_the_view_and_the_report(page):
     with running_server() as address:
         page.goto(f"{address}/compare{SODA_LIME}")
-        enter(page.get_by_role("combobox", name="Glasses"), "60SiO2-40PbO wt%")
+        type_glass(page, "60SiO2-40PbO wt%")
         expect(page).to_have_url(re.compile("PbO"))
         page.keyboard.press("Escape")
         add(page, "compared")
@@ -140,7 +150,7 @@ def test_compare_matches_the_engine_and_refuses_a_bad_formula(page, dashboard):
     expected = [engine.predict(glass, basis=basis)["tg_high"].iloc[0] for glass, basis in glasses]
     assert table["tg_high (°C)"].tolist() == pytest.approx(expected, abs=0.01)
     expect(page.locator("td.guess")).to_have_count(1)
-    enter(page.get_by_role("combobox", name="Glasses"), "75Si02-25Na2O")
+    type_glass(page, "75Si02-25Na2O")
     expect(page.locator(".problem")).to_contain_text(re.compile("75Si02-25Na2O.*Did you mean SiO2"))
     expect(page.locator("tbody td")).to_have_count(3)
 
@@ -158,8 +168,18 @@ def test_presenting_hides_controls_and_enlarges_type_across_pages(page, dashboar
     expect(page.get_by_text("Phase separation is not predicted.")).to_be_in_viewport()
 
 
-def test_a_link_says_what_it_cannot_restore(page, dashboard):
-    page.goto(f"{dashboard}/{SODA_LIME}&corrected=1&model=<b>next</b>")
+def test_a_link_says_what_it_cannot_restore(page, new_page, dashboard):
+    owner = new_page()
+    owner.goto(f"{dashboard}/files{SODA_LIME}&section=measurements")
+    file = {"name": "own.csv", "mimeType": "text/csv", "buffer": b"SiO2 (mol%),Na2O,Tg\n77,23,487\n"}
+    owner.locator("input[type=file]").set_input_files(file)
+    expect(owner).to_have_url(re.compile("corrected=1"))
+    owner.get_by_role("link", name="Report").click()
+    owner.locator(".st-key-compared").get_by_title("Add to report").click()
+    expect(owner.get_by_text(re.compile("Bundle .* Corrected with 1 of your"))).to_be_visible()
+    assert urlsplit(owner.url).query == f"v=1&model=atlas&basis=mol&glass={GLASS}&corrected=1"
+
+    page.goto(owner.url.replace("atlas", "<b>next</b>"))
     expect(page.get_by_role("alert")).to_contain_text("“<b>next</b>”, which this dashboard does not have")
     expect(page).to_have_url(re.compile(f"model=atlas.*{GLASS}.*corrected=1"))
     page.get_by_role("link", name="Curves").click()

@@ -79,12 +79,14 @@ def test_a_panels_table_keeps_units_notes_and_guesses_and_runs_no_formula():
     rows = (
         tag("tr", name, tag("td", tag("b", "−5"), tag("small", "−9 to 2"), css="guess")),
         tag("tr", tag("th", "Other"), tag("td", "–")),
+        tag("tr", tag("th", "1,200"), tag("td", "1,200")),
     )
     table, _ = read_panel(tag("table", head, rows))
     assert csv_lines(shown_frame(table)) == [
         "Name,Tg (°C),Tg note",
         '\'=A1<b>,-5,"−9 to 2; guess"',
         "Other,,",
+        '"1,200",1200,',
     ]
     assert table[1][1].marked == "≈ −5"
     assert "marks a guess" in item(table=table).small_print[0]
