@@ -1,7 +1,6 @@
 """Cleaning steps for `atlas`'s training glasses. No test glass passes through them."""
 
 import numpy as np
-import pandas as pd
 
 from engine.chemistry.elements import element_symbols
 from engine.data.cleaning import Step
@@ -17,13 +16,14 @@ _FEWEST_AUTHORS = 3
 def _restate_expansions(glasses: Glasses) -> Glasses:
     """Each range is scaled by its median ratio to 20-300 °C on the glasses that were measured over both."""
     records = glasses.records
-    standard = records[EXPANSION_RANGES[160]]
-    restated = pd.DataFrame(
-        {key: records[key] / (records[key] / standard).median() for key in EXPANSION_RANGES.values()}
-    )
-    best = standard.fillna(restated.median(axis=1)).fillna(records["cte"])
-    usable = best.between(*PROPERTIES["cte"].physical_range) & records["cte"].notna()
-    return glasses.with_records(records.assign(cte=best.where(usable, records["cte"])))
+    ranges, cte = records[list(EXPANSION_RANGES.values())], records["cte"]
+    ratios = ranges.div(ranges[EXPANSION_RANGES[160]], axis=0).median().fillna(1).to_numpy()
+    # A merged value belongs to the range that it is nearest to.
+    own_range = ranges.sub(cte, axis=0).abs().fillna(np.inf).to_numpy().argmin(axis=1)
+    restated = cte / ratios[own_range]
+    softens_first = records["tg"] < 300
+    usable = ranges.notna().any(axis=1) & ~softens_first & restated.between(*PROPERTIES["cte"].physical_range)
+    return glasses.with_records(records.assign(cte=restated.where(usable, cte)))
 
 
 def _drop_lone_pure_oxides(glasses: Glasses) -> Glasses:

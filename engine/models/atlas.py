@@ -11,7 +11,7 @@ from engine.chemistry.formulas import stoichiometry
 from engine.models.features import coordinates, features, log_atomic_mass
 from engine.models.landmarks import NEARBY, SPACING, Landmarks, support_at
 from engine.models.network import Array, forward
-from engine.models.physics import LATENTS, scaled_properties
+from engine.models.physics import LATENTS, scaled_properties, with_possible_moduli
 from engine.models.protocol import Estimate, Prediction, Support
 from engine.properties import MAIN_KEYS, PROPERTIES
 
@@ -50,9 +50,6 @@ class Reading:
     def prediction(self) -> Prediction:
         centres = scaled_properties(self.latents, self.keys)
         value, low, high = (in_units(centres + sign * self.half_widths, self.keys) for sign in (0, -1, 1))
-        # A value is never clipped, which would break the relations between the moduli.
-        least, most = np.array([PROPERTIES[key].physical_range for key in self.keys]).T
-        low, high = np.maximum(low, np.minimum(value, least)), np.minimum(high, np.maximum(value, most))
         estimates = {
             key: Estimate(value[:, i], low[:, i], high[:, i], self.support[:, i])
             for i, key in enumerate(self.keys)
@@ -61,7 +58,11 @@ class Reading:
 
 
 def in_units(scaled: np.ndarray, keys: Sequence[str]) -> np.ndarray:
-    return np.column_stack([PROPERTIES[key].from_scale(scaled[:, i]) for i, key in enumerate(keys)])
+    """Off each property's scale, and inside its physical range."""
+    rows = [PROPERTIES[key] for key in keys]
+    return np.column_stack(
+        [row.from_scale(scaled[:, i]).clip(*row.physical_range) for i, row in enumerate(rows)]
+    )
 
 
 class Atlas:
@@ -119,4 +120,4 @@ class Atlas:
             latents[rows] = with_atomic_mass(forward(self._network, inputs), log_atomic_mass(atoms))[:count]
             if with_widths:
                 log_widths[rows] = forward(self._width_network, inputs)[:count]
-        return points, latents, log_widths
+        return points, with_possible_moduli(latents), log_widths

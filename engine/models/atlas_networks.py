@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import torch
 
 from engine.data.glasses import Glasses
@@ -17,7 +18,7 @@ from engine.properties import MAIN_KEYS
 
 _SHARE_GAIN = 4.0  # shares are not standardised, which would blow rare elements up
 _KINK = 0.01  # in standard deviations: the loss is quadratic below this, and absolute above
-_OUTLIER = 0.4  # and logarithmic beyond this, so that wrong records pull little
+_OUTLIER = 0.5  # and logarithmic beyond this, so that wrong records pull little
 _COPIES_PER_REPEAT = 12
 _UNMEASURED_LATENTS = ("poisson_ratio", "fragility", "melt_limit")  # each passes through a tanh
 
@@ -74,6 +75,14 @@ class Workbench:
     def outputs(self, weights: Weights, atoms: np.ndarray) -> np.ndarray:
         return ensemble_outputs(weights, self.inputs(atoms)).numpy()
 
+    def outputs_by_fold(self, weights: Weights, atoms: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """Each glass's outputs by the member whose number is its fold."""
+        outputs = np.empty((len(atoms), weights["output.bias"].shape[-1]), np.float32)
+        for fold in np.unique(folds):
+            member = {name: value[fold, None] for name, value in weights.items()}
+            outputs[folds == fold] = self.outputs(member, atoms[folds == fold])[0]
+        return outputs
+
     def latents(self, outputs: np.ndarray, atoms: np.ndarray) -> np.ndarray:
         return with_atomic_mass(outputs * self.latent_spread + self.latent_centre, log_atomic_mass(atoms))
 
@@ -89,8 +98,8 @@ class Workbench:
         return train_ensemble(self.inputs(atoms), n_outputs, rows, loss, plan, self.generator, label)
 
     def export(self, weights: Weights, centre: np.ndarray, spread: np.ndarray) -> dict[str, np.ndarray]:
-        """The last member for NumPy, with the scalings folded into its first and last layers."""
-        layers = {name: value[-1].cpu().numpy().copy() for name, value in weights.items()}
+        """A lone member for NumPy, with the scalings folded into its first and last layers."""
+        layers = {name: value[0].cpu().numpy().copy() for name, value in weights.items()}
         layers["input.weight"] *= self.input_gain[:, None]
         layers["input.bias"] -= self.input_centre @ layers["input.weight"]
         layers["output.weight"] *= spread
@@ -117,7 +126,8 @@ def fit_measurements(
     keys, present = list(MEASURED), np.isfinite(targets)
     rarity = (np.maximum(present.sum(axis=0), 5000) / 50_000) ** -0.25
     pull = bench.tensor(present * rarity * [_importance(key) for key in keys])
-    goal, goal_spread = bench.tensor(np.nan_to_num(targets)), bench.tensor(np.nanstd(targets, axis=0))
+    goal = bench.tensor(np.nan_to_num(targets))
+    goal_spread = bench.tensor(pd.DataFrame(targets).std().fillna(1).to_numpy())  # a column may be empty
     centres = bench.tensor(bench.latents(np.zeros((len(atoms), len(LATENTS))), atoms))
     spread = bench.tensor(bench.latent_spread)
 
@@ -133,7 +143,7 @@ def fit_measurements(
 
 
 def distil(
-    bench: Workbench, atoms: np.ndarray, outputs: np.ndarray, pull: np.ndarray, plan: Schedule
+    bench: Workbench, atoms: np.ndarray, outputs: np.ndarray, pull: np.ndarray, plan: Schedule, label: str
 ) -> Weights:
     """One network that gives a teacher's `outputs`, each weighted by `pull`."""
     goal, weight = bench.tensor(outputs), bench.tensor(pull)
@@ -141,4 +151,4 @@ def distil(
     def loss(own: torch.Tensor, batch: torch.Tensor) -> torch.Tensor:
         return (_soft_absolute(own - goal[batch]) * weight[batch]).sum() / batch.shape[1]
 
-    return bench.train(atoms, len(LATENTS), [np.arange(len(atoms))], loss, plan, "Served network")
+    return bench.train(atoms, outputs.shape[1], [np.arange(len(atoms))], loss, plan, label)

@@ -38,31 +38,31 @@ class Effort:
     teacher: Schedule
     variations: float  # per measured glass, on which the student also copies the teacher
     student: Schedule
-    widths: Schedule = Schedule(width=64, depth=2, epochs=10, rate=8e-3, weight_decay=0.3)
+    widths: Schedule
 
 
+_FEWEST_VALUES = 300  # for calibrating a further property
+_WIDTHS = Schedule(width=64, depth=2, epochs=10, weight_decay=0.3)
 EFFORTS = {
     "quick": Effort(
         folds=5,
         scout=Schedule(width=256, depth=4, epochs=14, rate=1.2e-2),
-        teachers=3,
-        teacher=Schedule(width=384, depth=5, epochs=45),
-        variations=2,
+        teachers=2,
+        teacher=Schedule(width=384, depth=5, epochs=64, weight_decay=0.02),
+        variations=1.5,
         student=Schedule(width=256, depth=5, epochs=30, weight_decay=0.01),
+        widths=_WIDTHS,
     ),
     "full": Effort(
         folds=10,
         scout=Schedule(width=256, depth=4, epochs=20, rate=1.2e-2),
         teachers=12,
-        teacher=Schedule(width=512, depth=5, epochs=60),
+        teacher=Schedule(width=512, depth=5, epochs=80, weight_decay=0.02),
         variations=8,
         student=Schedule(width=256, depth=5, epochs=60, weight_decay=0.01),
+        widths=_WIDTHS,
     ),
 }
-
-
-def default_effort(device: torch.device) -> str:
-    return "full" if device.type == "cuda" else "quick"
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +85,14 @@ def train_atlas(given: Glasses, effort: Effort, device: torch.device, seed: int)
 
     def scout(versions: Glasses) -> pd.DataFrame:
         atoms = dense_atoms(versions)
-        latents = bench.latents(bench.outputs(scouts, atoms)[folds, everything], atoms)
+        latents = bench.latents(bench.outputs_by_fold(scouts, atoms, folds), atoms)
         return pd.DataFrame(scaled_properties(latents, list(PROPERTIES)), index, list(PROPERTIES))
 
     targets = pd.DataFrame({key: row.to_scale(glasses.records[key]) for key, row in PROPERTIES.items()})
     errors = targets - scout(glasses)
     against_linear = _against_linear(points, targets, errors, folds)
-    keys = [key for key in PROPERTIES if key in MAIN_KEYS or against_linear.at[key, "ratio"] < 1]
+    worthwhile = (against_linear["ratio"] < 1) & (errors.count() >= _FEWEST_VALUES)
+    keys = [key for key in PROPERTIES if key in MAIN_KEYS or worthwhile[key]]
     errors = errors[keys]
 
     # Wrong records stay in the calibration, because a new measurement can be wrong too.
@@ -103,7 +104,9 @@ def train_atlas(given: Glasses, effort: Effort, device: torch.device, seed: int)
 
     teachers = fit_measurements(bench, cleaned, [everything] * effort.teachers, effort.teacher, "Teachers")
     asked, pull = lessons(cleaned, effort.variations, np.random.default_rng(seed))
-    student = distil(bench, asked, bench.outputs(teachers, asked).mean(axis=0), pull, effort.student)
+    student = distil(
+        bench, asked, bench.outputs(teachers, asked).mean(axis=0), pull, effort.student, "Served network"
+    )
 
     def teacher(others: Glasses) -> pd.DataFrame:
         atoms = dense_atoms(others)
@@ -136,7 +139,7 @@ def _distances_to_other_folds(points: np.ndarray, measured: pd.DataFrame, folds:
 def _against_linear(
     points: np.ndarray, targets: pd.DataFrame, errors: pd.DataFrame, folds: np.ndarray
 ) -> pd.DataFrame:
-    """The scouts' mean error over a linear model's. A further property is offered only where it is below 1."""
+    """The scouts' mean error over a linear model's. A further property needs it to be below 1."""
 
     def ratio(key: str) -> float:
         rows = targets[key].notna().to_numpy()

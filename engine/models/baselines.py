@@ -1,4 +1,4 @@
-"""The standard models that `atlas` is compared with. Each is fitted per property, on that property's scale."""
+"""The standard models that `atlas` is compared with. Each is fitted per property, on its scale."""
 
 import numpy as np
 import pandas as pd

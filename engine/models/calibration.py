@@ -9,12 +9,13 @@ from scipy.special import ndtri
 
 from engine.data.glasses import Glasses
 from engine.models.atlas import half_widths
-from engine.models.atlas_networks import Workbench, dense_atoms
+from engine.models.atlas_networks import Workbench, dense_atoms, distil
 from engine.models.landmarks import REACH, SPACING
 from engine.models.protocol import COVERAGE
 from engine.models.trainer import Schedule
 
-_LAPLACE_95 = 3.0  # a Laplace error's 95th percentile over its mean size
+_DEGREES = 3  # of Student's t: with tails this heavy, a few wrong records cannot widen a whole region
+_T_95 = 3.2  # its 95% half-width
 _SHRINKAGE = 0.006  # where nothing was measured, the width stays the typical one
 
 
@@ -32,7 +33,7 @@ def fit_widths(
     folds: np.ndarray,
     plan: Schedule,
 ) -> Widths:
-    """A small network learns the size of the error; a conformal scale on unseen sources makes it cover 95%."""
+    """A small network learns the size of the error; a conformal scale on unseen sources gives 95%."""
     atoms, present, far = dense_atoms(glasses), errors.notna().to_numpy(), distances.to_numpy()
     typical = errors.abs().quantile(COVERAGE).to_numpy()
     sizes = errors.abs().to_numpy() / typical
@@ -44,17 +45,20 @@ def fit_widths(
     pull = bench.tensor(present * 2 * np.sqrt(rarity / (1 + source_size / 30)))
     goal, away, slope = (bench.tensor(array) for array in (np.nan_to_num(sizes), far, growth))
 
-    def laplace(outputs: torch.Tensor, batch: torch.Tensor) -> torch.Tensor:
+    def student_t(outputs: torch.Tensor, batch: torch.Tensor) -> torch.Tensor:
         widths = half_widths(outputs.exp(), away[batch], slope, 1)
-        surprise = widths.log() + _LAPLACE_95 * goal[batch] / widths
+        misses = torch.log1p((_T_95 * goal[batch] / widths).square() / _DEGREES)
+        surprise = widths.log() + (_DEGREES + 1) / 2 * misses
         return (surprise * pull[batch] + _SHRINKAGE * outputs.square()).sum() / batch.shape[1]
 
-    everything = np.arange(len(atoms))
-    rows = [*(np.flatnonzero(folds != fold) for fold in np.unique(folds)), everything]
-    weights = bench.train(atoms, errors.shape[1], rows, laplace, plan, "Interval widths")
-    unseen = half_widths(np.exp(bench.outputs(weights, atoms)[folds, everything]), far, growth, 1)
+    rows = [np.flatnonzero(folds != fold) for fold in np.unique(folds)]
+    weights = bench.train(atoms, errors.shape[1], rows, student_t, plan, "Interval widths")
+    unseen = half_widths(np.exp(bench.outputs_by_fold(weights, atoms, folds)), far, growth, 1)
     scale = typical * np.nanquantile(sizes / unseen, COVERAGE, axis=0, method="higher")
-    network = bench.export(weights, np.log(scale), np.ones(len(scale)))
+    # The members' mean is smoother than any one of them.
+    mean = bench.outputs(weights, atoms).mean(axis=0)
+    served = distil(bench, atoms, mean, np.where(present, 1, 0.2), plan, "Served widths")
+    network = bench.export(served, np.log(scale), np.ones(len(scale)))
     arrays = {f"width.{name}": array for name, array in network.items()}
     return Widths(
         arrays | {"width_growth": growth, "typical_width": scale},

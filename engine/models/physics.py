@@ -48,6 +48,15 @@ def scaled_properties(latents: Array, keys: Sequence[str], xp: ModuleType = np) 
     return xp.stack([scaled[key] for key in keys], -1)
 
 
+def with_possible_moduli(latents: np.ndarray) -> np.ndarray:
+    """Limit E so that G and K stay in range too. Clipping each alone would break their relations."""
+    moduli = ("youngs_modulus", "shear_modulus", "bulk_modulus")
+    least, most = np.log([PROPERTIES[key].physical_range for key in moduli]).T
+    scaled = scaled_properties(latents, moduli)
+    shift = np.clip(0, (least - scaled).max(axis=-1), (most - scaled).min(axis=-1))
+    return latents + np.outer(shift, np.equal(LATENTS, moduli[0]))
+
+
 def myega_parameters(named: Mapping[str, Array], xp: ModuleType = np) -> tuple[Array, Array]:
     """The fragility m and log η∞. m stays above 12 − log η∞, which makes the curve monotone."""
     melt_limit = -3.2 + 1.8 * xp.tanh(named["melt_limit"])

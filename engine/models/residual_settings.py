@@ -18,7 +18,7 @@ _TRIALS_PER_PROPERTY = 1500
 def fit_residual_settings(
     points: np.ndarray, sources: pd.Series, errors: pd.DataFrame, half_widths: pd.DataFrame, seed: int
 ) -> dict[str, np.ndarray]:
-    """From out-of-fold errors. The kernel minimises the error left; a scale per property restores coverage."""
+    """From out-of-fold errors. The kernel minimises the error left; a scale per property gives 95%."""
     random = np.random.default_rng(seed)
     trials = {key: _trials(sources, errors[key].notna().to_numpy(), random) for key in errors}
     squared = {

@@ -89,7 +89,7 @@ def test_a_snapshot_reads_back(tiny, tmp_path):
     write_snapshot(tiny, tmp_path / "snapshot.parquet")
     again = read_snapshot(tmp_path / "snapshot.parquet")
     np.testing.assert_allclose(again.moles.toarray(), tiny.moles.toarray(), atol=1e-5)
-    assert again.records["cte"].equals(tiny.records["cte"])
+    np.testing.assert_array_equal(again.records["cte"], tiny.records["cte"])
 
 
 def test_another_wheel_or_an_empty_folder_is_refused(tmp_path):
