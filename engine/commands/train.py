@@ -1,12 +1,21 @@
 """`glassatlas train`."""
 
 from enum import StrEnum
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from engine.commands.common import BasisOption, chosen_basis, read_measurements, reported_errors, say
+from engine.commands.common import (
+    NOTHING_WRITTEN,
+    BasisOption,
+    chosen_basis,
+    read_measurements,
+    reported_errors,
+    say,
+)
 from engine.errors import InputError
 from engine.paths import SHIPPED_BUNDLE
 
@@ -26,11 +35,6 @@ class EffortChoice(StrEnum):
     FULL = "full"
 
 
-class SplitChoice(StrEnum):
-    NEW_PUBLICATION = "new-publication"
-    RANDOM = "random"
-
-
 def train(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or a bundle to update.")],
     what: Annotated[list[What] | None, typer.Argument(help="What to make. Default: atlas.")] = None,
@@ -43,35 +47,38 @@ def train(
         EffortChoice | None, typer.Option(help="Default: full on CUDA, quick on a CPU.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    hold_out: Annotated[SplitChoice | None, typer.Option(help="Leave this split's test glasses out.")] = None,
-    runs: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where accuracy keeps its held-out models.")
-    ] = Path("runs"),
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask scheduler's workers.")
+    ] = None,
+    runs: Annotated[Path, typer.Option(metavar="DIR", help="Where held-out models are kept.")] = Path("runs"),
 ) -> None:
     """Train models on SciGlass and your own tables, and write a bundle."""
-    from engine.bundle import check_destination, write_bundle
-    from engine.data.glasses import load_sciglass
-    from engine.data.team import with_team_tables
-    from engine.models.atlas_training import EFFORTS, default_effort
-    from engine.models.trainer import choose_device
-    from engine.studies.atlas import build_atlas
-    from engine.studies.held_out import split_hold_out
+    if find_spec("torch") is None:  # the serving image leaves it out
+        say("Error: Training needs torch. Install it with: pip install torch")
+        raise typer.Exit(NOTHING_WRITTEN)
+
+    from engine.bundle import check_destination, load_bundle, write_bundle
+    from engine.data.team import removal_messages
+    from engine.studies.accuracy import build_accuracy
+    from engine.studies.atlas import Run, build_atlas
+    from engine.studies.held_out import accuracy_jobs
+    from engine.studies.jobs import Job, run_jobs
 
     with reported_errors():
+        wanted, paths = what or [What.ATLAS], data or []
         check_destination(out)
-        if data and out.resolve() == SHIPPED_BUNDLE.resolve():
+        if paths and What.ATLAS not in wanted:
+            raise InputError("--data is for training atlas. The accuracy study uses SciGlass alone.")
+        if paths and out.resolve() == SHIPPED_BUNDLE.resolve():
             raise InputError("The shipped bundle is public. Name another folder for one with your own data.")
-        tables = [read_measurements(path, chosen_basis(basis)) for path in data or []]
-        records = with_team_tables(load_sciglass(), tables) if tables else load_sciglass()
-        on = choose_device(device)
-        plan = EFFORTS[effort or default_effort(on)]
-        for part in dict.fromkeys(what or [What.ATLAS]):
-            if part == What.ATLAS:
-                held = split_hold_out(hold_out.value) if hold_out else None
-                made = build_atlas(records, plan, on, seed, held)
-            else:
-                from engine.studies.accuracy import build_accuracy
+        tables = [table for path in paths if (table := read_measurements(path, chosen_basis(basis)))]
+        run = Run.chosen(effort, device and device.value, seed)
 
-                made = build_accuracy(plan, on, seed, runs)
-            write_bundle(out, {part.value: made})
-            say(f"Wrote {part.value} to {out}.")
+        jobs = [Job(out, "atlas", partial(build_atlas, run, None, tables))] if What.ATLAS in wanted else []
+        run_jobs(jobs + (accuracy_jobs(run, runs) if What.ACCURACY in wanted else []), cluster)
+        if What.ACCURACY in wanted:
+            write_bundle(out, {"accuracy": build_accuracy(runs)})
+        if paths:
+            for line in removal_messages(load_bundle(out).table("atlas.cleaning_removed")):
+                say(line)
+        say(f"Wrote {out}.")

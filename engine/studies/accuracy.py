@@ -1,38 +1,34 @@
 """The accuracy study: `atlas`, its teacher and the baselines on the same held-out glasses."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import pandas as pd
-import torch
 
-from engine.bundle import Bundle, Part
+from engine.bundle import Bundle, Part, load_bundle
 from engine.data.cleaning import DISTINCT, apply_steps
 from engine.data.families import ALL_OXIDES, OXIDE_FAMILIES, glass_families
 from engine.data.glasses import Glasses, load_sciglass
 from engine.data.splits import Split, is_test
 from engine.models.atlas import Atlas
-from engine.models.atlas_training import Effort
 from engine.models.protocol import Model, Support
 from engine.properties import MAIN_KEYS, PROPERTIES
-from engine.studies.held_out import held_out_atlas, held_out_baselines, split_hold_out
-from engine.studies.scores import coverage_scores, error_scores
+from engine.studies.held_out import baselines_folder
+from engine.studies.scores import POOLED, THIRDS, coverage_scores, error_scores
 
-POOLED = "main nine"
-THIRDS = ("nearest third", "middle third", "furthest third")
 _PROMISES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _FEWEST_GLASSES = 30  # a smaller group's error says nothing
 
 
-def build_accuracy(effort: Effort, device: torch.device, seed: int, runs: Path) -> Part:
+def build_accuracy(runs: Path) -> Part:
+    """From the bundles that `held_out.accuracy_jobs` write."""
     distinct = apply_steps(load_sciglass(), DISTINCT)
-    by_split = {}
+    by_split, infos = {}, {}
     for split in get_args(Split):
-        bundle = held_out_atlas(split_hold_out(split), effort, device, seed, runs)
-        baselines = held_out_baselines(split, seed, runs)
+        bundle, baselines = load_bundle(runs / split), load_bundle(baselines_folder(runs, split))
+        infos[split] = bundle.manifest["parts"]["atlas"]
         others = {"atlas teacher": bundle.table("atlas.teacher")} | {
             name: baselines.table(f"baselines.{name}")
             for name in baselines.manifest["parts"]["baselines"]["models"]
@@ -44,7 +40,7 @@ def build_accuracy(effort: Effort, device: torch.device, seed: int, runs: Path) 
         )
         for name in by_split["random"]
     }
-    return Part({"settings": asdict(effort), "seed": seed}, tables=tables)
+    return Part({"runs": infos}, tables=tables)
 
 
 def accuracy_tables(

@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 
 from engine.models.protocol import COVERAGE
+from engine.properties import MAIN_KEYS
 
+POOLED = "main nine"
+THIRDS = ("nearest third", "middle third", "furthest third")
 _RESAMPLES = 400
 
 
@@ -48,3 +51,10 @@ def coverage_scores(rows: pd.DataFrame) -> dict[str, float]:
 
 def geometric_mean(values: pd.Series) -> float:
     return float(np.exp(np.log(values).mean()))
+
+
+def error_ratios(errors: pd.DataFrame, beside: str, measure: str = "mae") -> pd.DataFrame:
+    """From rows of `error_scores` with a `model` and a `property`: the main properties by model."""
+    table = errors.pivot(index="property", columns="model", values=measure)
+    main = table.loc[[key for key in MAIN_KEYS if key in table.index]]
+    return main.div(main[beside], axis=0)

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.bundle import Part, write_bundle
+from engine.bundle import Part, load_bundle, write_bundle
 from engine.data.glasses import Glasses
 from engine.data.splits import composition_texts
-from engine.models.atlas_training import EFFORTS, default_effort
-from engine.models.trainer import choose_device
 from engine.paths import SHIPPED_BUNDLE
 from engine.properties import PROPERTIES
-from engine.studies.held_out import held_out_atlas
-from engine.studies.scores import error_scores, geometric_mean
+from engine.studies.atlas import Run
+from engine.studies.held_out import atlas_jobs
+from engine.studies.jobs import run_jobs
+from engine.studies.scores import error_ratios, error_scores, geometric_mean
 from scripts.benchmarks.glassnet_env import ask_glassnet
 from scripts.benchmarks.rows import RUNS, Row
 
@@ -34,8 +34,8 @@ def scores() -> pd.DataFrame:
     def is_held_out(glasses: Glasses) -> np.ndarray:
         return composition_texts(glasses).isin(texts).to_numpy()
 
-    device, keys = choose_device(None), list(measured)
-    bundle = held_out_atlas(("glassnet", is_held_out), EFFORTS[default_effort(device)], device, 0, RUNS)
+    run_jobs(atlas_jobs(("glassnet", is_held_out), Run.chosen(), RUNS))
+    bundle, keys = load_bundle(RUNS / "glassnet"), list(measured)
     predictions = {
         "atlas": pd.DataFrame(bundle.model("atlas").values(test.compositions(), keys), columns=keys)
     }
@@ -53,7 +53,7 @@ def scores() -> pd.DataFrame:
 
 
 def run() -> list[Row]:
-    table = scores().set_index(["model", "property"])
+    table = scores()
     rows = []
     for peer in _PEERS:
         for measure, label, limit in (
@@ -61,7 +61,7 @@ def run() -> list[Row]:
             ("mae", "MAE", 1),
             ("rmse", "RMSE", 1),
         ):
-            ratio = geometric_mean(table.loc["atlas", measure] / table.loc[peer, measure])
+            ratio = geometric_mean(error_ratios(table, peer, measure)["atlas"])
             rows.append(Row(f"{label} ÷ {peer}, on its split", f"{ratio:.3f}", f"≤ {limit}", ratio <= limit))
     return rows
 

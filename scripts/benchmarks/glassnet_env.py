@@ -33,7 +33,7 @@ def ask_glassnet(*arguments: object) -> Any:
     """Run a job of `glassnet_peer.py` on one thread."""
     if not _TABLES.exists():
         _install()
-    command = [_PYTHON, "-P", Path(__file__).with_name("glassnet_peer.py"), *map(str, arguments)]
+    command = list(map(str, [_PYTHON, "-P", Path(__file__).with_name("glassnet_peer.py"), *arguments]))
     environment = os.environ | ONE_THREAD | {"XDG_DATA_HOME": str(_TABLES.parent.resolve())}
     answer = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
     return json.loads(answer.stdout.splitlines()[-1])
