@@ -58,8 +58,9 @@ def window_around(points: np.ndarray, margin: float = 0.03) -> np.ndarray:
 def _records_trace(
     rows: np.ndarray, points: np.ndarray, axes: Axes, basis: Basis, name: str, marker: dict
 ) -> Trace:
-    sources = chart_text(citations(measured_glasses().records[["author", "year"]].iloc[rows]))
-    names = formulas(rows, basis, 1, subscripted).to_pylist()
+    glasses = measured_glasses().take(rows)
+    sources = chart_text(citations(glasses.records))
+    names = formulas(glasses, basis, 1, subscripted).to_pylist()
     values = (
         f"{PROPERTIES[key].label} <b>%{{{axis}:.{PROPERTIES[key].digits}f}}</b> {PROPERTIES[key].unit}"
         for axis, key in zip("xy", axes, strict=True)

@@ -99,9 +99,11 @@ def records_table(rows: np.ndarray, keys: Sequence[str]) -> None:
         shown = _page_of(rows)
         st.space("stretch")
         formats: list[Format] = ["csv", "xlsx"] if len(rows) <= _MOST_IN_EXCEL else ["csv"]
-        table_downloads(lambda: records_export(rows, basis), "sciglass-records", formats)
-    records = measured_glasses().records.iloc[shown]
-    names, lines = formulas(shown, basis, 1, subscripted).to_pylist(), []
+        table_downloads(
+            lambda: records_export(measured_glasses().take(rows), basis), "sciglass-records", formats
+        )
+    glasses = measured_glasses().take(shown)
+    records, names, lines = glasses.records, formulas(glasses, basis, 1, subscripted).to_pylist(), []
     for at, source in enumerate(citations(records)):
         record = records.iloc[at]
         origin = (source, record["trade_name"], f"SciGlass table {record['table']}, glass {record['number']}")
@@ -120,7 +122,7 @@ def records_table(rows: np.ndarray, keys: Sequence[str]) -> None:
         "records",
         lambda row: open_record(int(row)),
         title="Measured glasses",
-        table=lambda: records_export(shown, basis),
+        table=lambda: records_export(glasses, basis),
     )
 
 

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from engine.chemistry.composition import Basis, basis_weights
 from engine.data.families import FAMILIES, glass_families
-from engine.data.glasses import CREDIT
+from engine.data.glasses import CREDIT, Glasses
 from engine.data.tables.writing import amount_header, composition_columns
 from engine.explore.design.brief import Brief
 from engine.explore.design.limits import Range
@@ -39,14 +39,14 @@ class Query:
     years: Range = field(default_factory=Range)
 
 
-def _in_percent(moles: sparse.csr_array, basis: Basis) -> sparse.csr_array:
-    amounts = moles * basis_weights(measured_glasses().components, basis)
+def _in_percent(glasses: Glasses, basis: Basis) -> sparse.csr_array:
+    amounts = glasses.moles * basis_weights(glasses.components, basis)
     return sparse.csr_array(amounts * (100 / amounts.sum(axis=1))[:, None])
 
 
 @cache
 def _percentages(basis: Basis) -> sparse.csc_array:
-    return _in_percent(measured_glasses().moles, basis).tocsc()
+    return _in_percent(measured_glasses(), basis).tocsc()
 
 
 def _total(components: Sequence[str], basis: Basis) -> np.ndarray:
@@ -107,13 +107,12 @@ def meeting_brief(brief: Brief) -> np.ndarray:
     return rows[np.argsort(-sign * glasses.records[key].to_numpy()[rows], kind="stable")]
 
 
-def formulas(rows: np.ndarray, basis: Basis, digits: int, spell: Callable[[str], str] = str) -> pa.Array:
+def formulas(glasses: Glasses, basis: Basis, digits: int, spell: Callable[[str], str] = str) -> pa.Array:
     """Such as `75SiO2-25Na2O`, largest amount first, for many records. What rounds to 0 is left out."""
-    glasses = measured_glasses()
-    amounts = _in_percent(glasses.moles[rows], basis)
+    amounts = _in_percent(glasses, basis)
     amounts.data = amounts.data.round(digits)
     amounts.eliminate_zeros()
-    order = np.lexsort((-amounts.data, np.repeat(np.arange(len(rows)), np.diff(amounts.indptr))))
+    order = np.lexsort((-amounts.data, np.repeat(np.arange(len(glasses)), np.diff(amounts.indptr))))
     names = pa.array(map(spell, glasses.components)).take(amounts.indices[order])
     terms = pc.binary_join_element_wise(pa.array(amounts.data[order]).cast(pa.string()), names, "")
     return pc.binary_join(pa.ListArray.from_arrays(amounts.indptr.astype("int32"), terms), "-")
@@ -133,16 +132,15 @@ def one_per_spot(points: np.ndarray, window: np.ndarray, spots: tuple[int, int])
     return inside[np.unique(cells, return_index=True)[1]]
 
 
-def records_export(rows: np.ndarray, basis: Basis) -> pd.DataFrame:
+def records_export(glasses: Glasses, basis: Basis) -> pd.DataFrame:
     """Source, credit, composition and measured values. Very varied records get formulas for columns."""
-    glasses = measured_glasses().take(rows)
     records = glasses.records.reset_index(drop=True)
     name = "SciGlass " + records["table"].astype(str) + "/" + records["number"].astype(str)
     sources = pd.DataFrame({"name": name, **records[["author", "year", "trade_name"]], "credit": CREDIT})
     if 0 < len(glasses.used_columns()) <= _MOST_COMPONENT_COLUMNS:
         amounts = composition_columns(glasses.compositions(), basis).round(3)
     else:
-        amounts = pd.DataFrame({amount_header("formula", basis): formulas(rows, basis, 3).to_pandas()})
+        amounts = pd.DataFrame({amount_header("formula", basis): formulas(glasses, basis, 3).to_pandas()})
     values = records[list(PROPERTIES)].dropna(axis=1, how="all")
     values = values.rename(columns=lambda key: f"{key} ({PROPERTIES[key].unit})".removesuffix(" ()"))
     return pd.concat([sources, amounts, values], axis=1)

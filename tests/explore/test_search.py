@@ -52,20 +52,20 @@ def test_measured_glasses_meet_the_brief_and_its_bans():
 
 def test_formulas_match_the_records():
     rows = search(Query(trade_name="Pyrex"))[:5]
-    for row, formula in zip(rows, formulas(rows, "wt", 3).to_pylist(), strict=True):
+    for row, formula in zip(rows, formulas(measured_glasses().take(rows), "wt", 3).to_pylist(), strict=True):
         expected = measured_glasses().take(np.array([row])).compositions().mapping("wt")
         assert read_formula(formula)[0] == pytest.approx(expected, abs=1e-3)
 
 
 def test_an_export_carries_the_credit_and_reads_back(tmp_path):
     rows = search(Query(components={"K2O": Range(20, 30), "GeO2": Range()}, only=True))
-    export = records_export(rows, "wt")
+    export = records_export(measured_glasses().take(rows), "wt")
     assert export["credit"].str.contains("ODbL").all()
     write_table(export, tmp_path / "found.csv")
     back, original = read_table(tmp_path / "found.csv").glasses, measured_glasses().take(rows).compositions()
     assert np.allclose(back.atom_fractions(), original.atom_fractions(), atol=1e-4)
-    assert "formula (mol%)" in records_export(np.arange(0, 200_000, 100), "mol")
-    assert records_export(rows[:0], "mol").empty
+    assert "formula (mol%)" in records_export(measured_glasses().take(np.arange(0, 200_000, 100)), "mol")
+    assert records_export(measured_glasses().take(rows[:0]), "mol").empty
 
 
 def test_a_crowded_chart_keeps_its_lone_points_and_a_zoom_brings_back_the_rest():
