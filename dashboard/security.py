@@ -91,6 +91,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if "/media/" in scope["path"]:  # a viewer's downloads
+                    MutableHeaders(scope=message)["Cache-Control"] = "no-store"
                 if self._hosting.https:  # behind a proxy, Streamlit cannot tell
                     message["headers"] = [
                         (name, value + b"; Secure" if name.lower() == b"set-cookie" else value)

@@ -16,6 +16,7 @@ from dashboard.report.web_page import table_markup, web_page_bytes
 from dashboard.widgets import comparing
 from dashboard.widgets.chart import chart
 from dashboard.widgets.component import Reply, mount, send_reply
+from dashboard.widgets.downloads import download_button
 from dashboard.widgets.exports import file_reply, file_stem
 from dashboard.widgets.frame import backstage
 from dashboard.widgets.panel import panel
@@ -50,10 +51,7 @@ def _heading(report: Report) -> None:
     with backstage("report", horizontal=True, vertical_alignment="center"):
         st.text_input("Title of the report", **_TITLE_BOX, **bound("report-title", report.title, rename))
         st.button("PowerPoint", icon=":material/download:", type="primary", on_click=_ask_for_images)
-        name = f"{file_stem(report.title)}.html"
-        st.download_button(
-            "HTML", partial(web_page_bytes, report), name, icon=":material/download:", on_click="ignore"
-        )
+        download_button("HTML", partial(web_page_bytes, report), file_stem(report.title), "html")
         with st.container(width=200):
             mount("deck", "deck", {"tools": {}}, None, on_request=_deck)
 

@@ -1,7 +1,6 @@
 """The predictions for a viewer's table: a chart and a table, a page at a time, and all as a download."""
 
 from collections.abc import Sequence
-from secrets import token_hex
 
 import numpy as np
 import pandas as pd
@@ -37,13 +36,9 @@ def open_own_glass(glasses: Compositions, row: int) -> None:
 def _downloads(table: Table, model: Model) -> None:
     scope = pickers.option_picker("Download", "download", _SCOPES)
     keys = choose_properties("all" if scope == "all" else None, model.keys)
-    # Streamlit stores a download under a hash of its name and only a sample of its content, for all viewers.
-    # A random name keeps two similar files apart, and makes the address unguessable.
-    if st.session_state.get("batch-download", (None,))[0] != (table, model, keys):
-        st.session_state["batch-download"] = (table, model, keys), f"predicted-{token_hex(8)}"
     table_downloads(
         lambda: table.with_results(prediction_frame(model, table.glasses, keys)),
-        st.session_state["batch-download"][1],
+        "predicted",
         ("csv", "xlsx") if len(table.cells) <= _MOST_IN_EXCEL else ("csv",),
     )
 

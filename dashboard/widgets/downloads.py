@@ -1,7 +1,8 @@
-"""Buttons that download a table."""
+"""Buttons that download a file, which is made only when the button is pressed."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from secrets import token_hex
 
 import pandas as pd
 import streamlit as st
@@ -11,20 +12,19 @@ from engine.data.tables.writing import Format, table_bytes
 _LABELS = {"csv": "CSV", "xlsx": "Excel"}
 
 
-def table_downloads(
-    table: Callable[[], pd.DataFrame], name: str, formats: Sequence[Format] = ("csv", "xlsx")
-) -> None:
-    """The table is made only when a button is pressed."""
+def download_button(label: str, content: Callable[[], bytes], stem: str, extension: str) -> None:
+    # Streamlit stores a download, for all viewers, under a hash of its name and a sample of its content.
+    # A random name keeps two similar files apart, and makes the address unguessable.
+    name = f"{stem}-{token_hex(6)}.{extension}"
+    key = f"download-{stem}-{extension}"
+    st.download_button(label, content, name, icon=":material/download:", key=key, on_click="ignore")
 
+
+def table_downloads(
+    table: Callable[[], pd.DataFrame], stem: str, formats: Sequence[Format] = ("csv", "xlsx")
+) -> None:
     def content(file_format: Format) -> bytes:
         return table_bytes(table(), file_format)
 
     for file_format in formats:
-        st.download_button(
-            _LABELS[file_format],
-            partial(content, file_format),
-            f"{name}.{file_format}",
-            icon=":material/download:",
-            key=f"download-{name}-{file_format}",
-            on_click="ignore",
-        )
+        download_button(_LABELS[file_format], partial(content, file_format), stem, file_format)
