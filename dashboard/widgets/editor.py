@@ -17,6 +17,8 @@ from engine.chemistry.notation import read_component, read_formula, subscripted
 from engine.explore.editing import with_amount, without
 from engine.explore.presets import PRESETS
 
+REST_SECONDS = 2  # after which the part of the page that is out of sight catches up
+
 
 @dataclass
 class _Editing:
@@ -30,9 +32,9 @@ def _editing() -> _Editing:
 
 
 def _apply(edit: dict[str, Any]) -> None:
-    editing, now, name = _editing(), state.workspace(), edit["component"]
+    editing, now, name = _editing(), state.workspace(), edit.get("component")
     editing.answered = edit["id"]
-    if name not in now.glass.components:
+    if name is None or name not in now.glass.components:
         return
     if edit["action"] == "lock":
         state.set_workspace(replace(now, locked=now.locked ^ {name}))
@@ -47,12 +49,17 @@ def _apply(edit: dict[str, Any]) -> None:
 
 
 def sliders() -> None:
-    """In a fragment, a drag reruns only that fragment. The page and the link follow when it ends."""
+    """In a fragment, a drag reruns only that fragment.
+
+    The link follows when the drag ends. So does the rest of the page, unless the browser postpones it.
+    """
 
     def on_edit(edit: dict[str, Any]) -> None:
         with state.reporting():
             _apply(edit)
-        if not edit.get("dragging"):
+        if edit.get("postponed"):
+            state.write_link()
+        elif not edit.get("dragging"):
             st.rerun()
 
     now = state.workspace()
@@ -60,7 +67,7 @@ def sliders() -> None:
         {"component": name, "label": subscripted(name), "amount": amount, "locked": name in now.locked}
         for name, amount in now.amounts.items()
     ]
-    data = {"rows": rows, "unit": f"{now.basis}%", "answered": _editing().answered}
+    data = {"rows": rows, "unit": f"{now.basis}%", "answered": _editing().answered, "rest": REST_SECONDS}
     mount("editor", "editor", data, on_edit)
 
 

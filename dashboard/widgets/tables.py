@@ -53,13 +53,14 @@ def nearest_table(
     )
     rows = [tag("tr", tag("th", "This glass, predicted", css="text"), tag("td"), predicted, css="own")]
     records = neighbours.glasses.records
+    columns = {name: records[name].tolist() for name in ("trade_name", *keys)}
     for row, source in enumerate(citations(records)):
         name = tag(
             "button", formula_text(neighbours.glass(row), basis), data_pick=str(row), title="Open this glass"
         )
-        trade_name = records["trade_name"].iloc[row]
+        trade_name = columns["trade_name"][row]
         origin = tag("small", source, f" · {trade_name}" if trade_name else "")
-        values = (tag("td", number(records[key].iloc[row], PROPERTIES[key].digits)) for key in keys)
+        values = (tag("td", number(columns[key][row], PROPERTIES[key].digits)) for key in keys)
         distance = tag("td", f"{100 * neighbours.distances[row]:.1f}")
         rows.append(tag("tr", tag("th", name, origin, css="text"), distance, values))
     first = [

@@ -27,9 +27,11 @@ class Neighbours:
 
     def glass(self, row: int) -> Compositions:
         """One of them, its largest component first."""
-        glass = self.glasses.take(np.array([row])).compositions()
-        order = np.argsort(-glass.moles[0], kind="stable")
-        return Compositions(tuple(glass.components[i] for i in order), glass.moles[:, order])
+        moles = self.glasses.moles
+        held = slice(*moles.indptr[row : row + 2])
+        columns, amounts = moles.indices[held], moles.data[held]
+        order = np.lexsort((columns, -amounts))
+        return Compositions(tuple(self.glasses.components[i] for i in columns[order]), amounts[None, order])
 
 
 @cache
@@ -55,12 +57,13 @@ def nearest_glasses(glass: Compositions, count: int = 8, keys: Sequence[str] = M
 
 def nearest_evidence(glass: Compositions, count: int = 6, keys: Sequence[str] = MAIN_KEYS) -> Neighbours:
     """The nearest records without reprints, and after them the nearest one for each property they lack."""
-    distances, records = _distances(glass), measured_glasses().records
+    distances = _distances(glass)
     rows = _nearest_rows(distances, 10 * count, keys)
-    reprinted = records.iloc[rows][list(keys)].assign(distance=distances[rows]).duplicated().to_numpy()
-    rows = rows[~reprinted][:count]
+    values = np.column_stack([distances[rows], *(_values(key)[rows] for key in keys)])
+    _, first = np.unique(np.nan_to_num(values, nan=np.inf), axis=0, return_index=True)
+    rows = rows[np.sort(first)][:count]
     for key in keys:
-        if np.isnan(records[key].to_numpy()[rows]).all():
+        if np.isnan(_values(key)[rows]).all():
             rows = np.append(rows, _nearest_rows(distances, 1, [key]))
     return _neighbours(rows[np.argsort(distances[rows], kind="stable")], distances)
 
@@ -102,6 +105,11 @@ def glasses_between(corners: Compositions, keys: Sequence[str]) -> tuple[Glasses
     shares /= shares.sum(axis=1, keepdims=True)
     inside = 1 - np.minimum(shares @ corner_atoms[:, elements], atoms).sum(axis=1) <= _SAME_SYSTEM
     return measured_glasses().take(rows[inside]), shares[inside]
+
+
+@cache
+def _values(key: str) -> np.ndarray:
+    return measured_glasses().records[key].to_numpy()
 
 
 @cache

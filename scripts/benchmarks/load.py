@@ -13,6 +13,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import cycle, islice
+from uuid import uuid4
 
 import numpy as np
 import psutil
@@ -28,20 +29,21 @@ from scripts.benchmarks.rows import Row
 
 VIEWERS = 20
 _PATIENCE_SECONDS = 30
+_PAGE_DONE, _FRAGMENT_DONE = ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY
 _SOLO_MOVES = 15
 _MEMORY_LIMIT_MB = 1500
 _MEMORY_NOISE_MB = 10
 
 
 class Viewer:
-    """Does what a browser does: a press on the slider reruns the cards, and its release the whole page."""
+    """Does what a browser does: a press on the slider reruns the cards, and its release writes the link."""
 
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self.query = self._page = self._editor = self._fragment = self._cards = ""
         self._cached: dict[str, ForwardMsg] = {}
 
-    async def rerun(self, request: BackMsg, until: int = ForwardMsg.FINISHED_SUCCESSFULLY) -> None:
+    async def rerun(self, request: BackMsg, until: int = _PAGE_DONE) -> None:
         state = request.rerun_script
         state.query_string, state.page_script_hash = self.query, self._page
         state.cached_message_hashes.extend(self._cached)
@@ -56,7 +58,7 @@ class Viewer:
                 self._read(message)
                 if message.HasField("script_finished") and message.script_finished == until:
                     break
-        self._cached = cached if until == ForwardMsg.FINISHED_SUCCESSFULLY else self._cached | cached
+        self._cached = cached if until == _PAGE_DONE else self._cached | cached
 
     def _read(self, message: ForwardMsg) -> None:
         element = message.delta.new_element
@@ -72,23 +74,22 @@ class Viewer:
         elif component.id.endswith("main-cards"):
             self._cards = component.json
 
-    def _edit(self, amount: float, dragging: bool) -> BackMsg:
-        edit = {"action": "set", "component": "Na2O", "amount": amount, "dragging": dragging}
-        names = {"gesture": str(amount), "id": f"{amount} {dragging}"}
+    async def _send(self, edit: dict[str, object], whole_page: bool) -> None:
         request = BackMsg()
         request.rerun_script.fragment_id = self._fragment
         request.rerun_script.widget_states.widgets.add(
             id=_make_trigger_id(self._editor, "events"),
-            json_trigger_value=json.dumps([{"event": "event", "value": edit | names}]),
+            json_trigger_value=json.dumps([{"event": "event", "value": edit | {"id": uuid4().hex}}]),
         )
-        return request
+        await self.rerun(request, _PAGE_DONE if whole_page else _FRAGMENT_DONE)
 
-    async def move(self, amount: float) -> tuple[float, float]:
-        """Seconds until the new numbers, and until the whole page."""
+    async def move(self, amount: float, tables_in_sight: bool = False) -> tuple[float, float]:
+        """Seconds until the new numbers, and until the link."""
         start, before = time.perf_counter(), (self._cards, self.query)
-        await self.rerun(self._edit(amount, True), ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
+        edit = {"action": "set", "component": "Na2O", "amount": amount, "gesture": str(amount)}
+        await self._send(edit | {"dragging": True}, whole_page=False)
         numbers, cards = time.perf_counter() - start, self._cards
-        await self.rerun(self._edit(amount, False))
+        await self._send(edit | {"postponed": not tables_in_sight}, whole_page=tables_in_sight)
         if cards == before[0] or self.query == before[1]:
             raise RuntimeError("the cards or the link did not change")
         return numbers, time.perf_counter() - start
@@ -112,7 +113,10 @@ class _Load:
 
 
 async def _keep_moving(viewer: Viewer, seed: int, seconds: int, load: _Load) -> None:
-    """One move at a random moment of every second. Waiting behind the last move counts as delay."""
+    """One move at a random moment of every second. Waiting behind the last move counts as delay.
+
+    The cards fill the window, so the tables are out of sight; every tenth move, the viewer looks at them.
+    """
     chance, start = random.Random(seed), time.perf_counter()
     for second in range(seconds):
         due = start + second + chance.random()
@@ -120,7 +124,9 @@ async def _keep_moving(viewer: Viewer, seed: int, seconds: int, load: _Load) -> 
         late = time.perf_counter() - due
         try:
             # Every glass is new, so that no cache answers, and far from the last, so that the cards change.
-            cards, page = await viewer.move(chance.uniform(2, 12) + 15 * (1 - second % 2))
+            cards, page = await viewer.move(
+                chance.uniform(2, 12) + 15 * (1 - second % 2), (second + seed) % 10 == 0
+            )
         except (RuntimeError, TimeoutError, WebSocketException) as error:
             load.errors.append(repr(error))
             return
@@ -176,7 +182,7 @@ def run(seconds: int = 600, replicas: int = 1) -> list[Row]:
             not errors,
         ),
         _delay_row(f"{job}: slider to new numbers", 0, solo, crowd),
-        _delay_row(f"{job}: slider to the whole page", 1, solo, crowd),
+        _delay_row(f"{job}: slider to the new link", 1, solo, crowd),
         Row(f"{job}: server CPU a move", f"{crowd.cpu_seconds / moves * 1000:.0f} ms", "", None),
         Row(f"{job}: peak memory", f"{peak:.0f} MB", "under 1.5 GB", peak < _MEMORY_LIMIT_MB),
         Row(

@@ -93,6 +93,18 @@ def test_drag_a_slider_click_the_ternary_and_reload(page, new_page, dashboard):
     expect(page).to_have_url(re.compile("ternary.*B2O3.*property=tg"))
 
 
+@pytest.mark.parametrize("height", [720, 1600], ids=["out of sight", "in sight"])
+def test_the_tables_under_the_cards_catch_up_with_a_drag(new_page, dashboard, height):
+    page = new_page(viewport={"width": 1280, "height": height})
+    page.goto(f"{dashboard}/{SODA_LIME}")
+    predicted = page.locator(".nearest .own")
+    before = predicted.inner_text()
+    drag(page, page.get_by_label("Na2O slider"), 0.2, 0.3)
+    page.mouse.up()
+    expect(predicted).not_to_have_text(before, use_inner_text=True)
+    expect(predicted).to_contain_text(card(page, "cte", ".value").inner_text())
+
+
 def test_editing_locking_pinning_and_going_back(page, dashboard):
     page.goto(f"{dashboard}/{SODA_LIME}")
     page.get_by_role("button", name="Pin to compare").click()

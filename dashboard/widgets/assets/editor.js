@@ -27,13 +27,30 @@ function release(editor) {
   send(editor);
 }
 
+// The tables under the cards cost more than the cards. Out of sight, they wait for a scroll or a rest.
+const tablesOutOfSight = () => document.querySelector(".st-key-effects")?.getBoundingClientRect().top > innerHeight;
+
+function catchUpLater(editor) {
+  const { signal } = (editor.postponed = new AbortController());
+  const catchUp = () => {
+    if (signal.aborted) return;
+    editor.postponed.abort();
+    send(editor, { action: "catch-up" });
+  };
+  setTimeout(catchUp, editor.data.rest * 1000);
+  for (const event of ["scroll", "resize"]) addEventListener(event, catchUp, { capture: true, signal });
+}
+
 function newRow(editor, component) {
   const row = Object.assign(document.createElement("div"), { className: "row", innerHTML: ROW });
   row.dataset.component = component;
   const [, slider, number, lock, remove] = row.children;
   const slide = (dragging) => {
     row.gesture ??= newId();
-    send(editor, { action: "set", component, amount: slider.valueAsNumber, gesture: row.gesture, dragging });
+    editor.postponed?.abort();
+    const postponed = !dragging && tablesOutOfSight();
+    send(editor, { action: "set", component, amount: slider.valueAsNumber, gesture: row.gesture, dragging, postponed });
+    if (postponed) catchUpLater(editor);
     if (!dragging) row.gesture = null;
   };
   slider.oninput = () => {
@@ -89,4 +106,5 @@ export default function ({ data, parentElement, setTriggerValue }) {
   Object.assign(editor, { data, report: setTriggerValue });
   if (editor.sent?.id === data.answered) release(editor);
   paint(editor);
+  return () => editor.postponed?.abort();
 }
