@@ -69,7 +69,7 @@ def test_the_sodium_borates_liquidus_has_its_two_maxima_and_is_smooth(atlas):
     assert len(turns[turns > 5]) <= 5  # the diborate's own small maximum may show
 
 
-@pytest.mark.parametrize("glass", [{"Na2O": 1}, {"CaO": 1, "MgO": 1}, {"MgO": 1}, {"Al2O3": 1}, {"Si": 1}])
+@pytest.mark.parametrize("glass", [{"Na2O": 1}, {"CaO": 1, "MgO": 1}, {"MgO": 1}, {"ZrO2": 1}, {"Si": 1}])
 def test_what_nobody_made_as_a_glass_is_marked(atlas, glass):
     prediction = atlas.predict(Compositions.from_mapping(glass, "mol"), atlas.keys)
     assert not prediction.glass_nearby[0]
