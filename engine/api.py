@@ -23,13 +23,15 @@ _GLASSES_AT_ONCE = 20_000
 _MOST_DOUBTS = 50
 
 
+def resolve_bundle(bundle: Bundle | Path | str | None) -> Bundle:
+    return bundle if isinstance(bundle, Bundle) else load_bundle(None if bundle is None else Path(bundle))
+
+
 def resolve_model(
     model: str, bundle: Bundle | Path | str | None, measurements: Measurements | None, basis: Basis
 ) -> Model:
     """The bundle's model of this name, corrected by the measurements if there are any."""
-    if not isinstance(bundle, Bundle):
-        bundle = load_bundle(None if bundle is None else Path(bundle))
-    chosen = bundle.model(model)
+    chosen = resolve_bundle(bundle).model(model)
     if measurements is None:
         return chosen
     if not isinstance(measurements, tuple):

@@ -174,3 +174,29 @@ def test_nothing_is_written_with_status_2(folder, arguments, cause):
     assert cause in result.stderr
     assert sorted(path.name for path in folder.iterdir()) == ["bare.csv", "in.csv"]
     assert (folder / "in.csv").read_text() == TABLE
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"),
+    [
+        ({"Tm": 1450}, "'Tm' may be an element"),
+        ({"K": 40}, "'K' may be an element"),
+        ({"Nd": 1.5}, "'Nd' may be an element"),
+        ({"Alumnia": ["n.d.", 10, 5]}, "'Alumnia' is not a known component"),
+        ({"basis": "wt%"}, "says wt%"),
+    ],
+)
+def test_a_doubtful_column_is_neither_melted_nor_dropped(column, cause):
+    with pytest.raises(InputError, match=cause):
+        tg(GLASSES.assign(**column))
+
+
+def test_a_symbol_is_an_element_in_a_dict_or_with_a_unit():
+    expected = pytest.approx(tg("70SiO2-25Na2O-5N"))
+    assert tg({"SiO2": 70, "Na2O": 25, "N": 5}) == expected
+    assert tg(pd.DataFrame({"SiO2": [70], "Na2O": [25], "N (mol%)": [5]})) == expected
+
+
+def test_numbered_names_dates_and_results_are_passed_over():
+    logged = GLASSES.assign(id=[1, 2, 3], melted=pd.Timestamp("2020-05-04"), chance=0.5, meets_targets=True)
+    assert tg(logged) == tg(GLASSES)

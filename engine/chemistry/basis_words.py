@@ -31,11 +31,11 @@ _PATTERNS: dict[Basis, re.Pattern[str]] = {
 }
 
 
-def split_basis(text: str) -> tuple[str, set[Basis]]:
-    """The text without its words for a basis, and the bases that they name."""
+def split_basis(text: str, gap: str = " ") -> tuple[str, set[Basis]]:
+    """The text with `gap` in place of its words for a basis, and the bases that they name."""
     bases: set[Basis] = set()
     for basis, pattern in _PATTERNS.items():
-        text, found = pattern.subn(" ", text)
+        text, found = pattern.subn(gap, text)
         if found:
             bases.add(basis)
     return text, bases

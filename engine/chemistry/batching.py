@@ -1,5 +1,6 @@
 """From a glass to the raw materials that are weighed for it, and back."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -8,9 +9,10 @@ from math import ceil, log10
 import numpy as np
 import pandas as pd
 
+from engine.chemistry.components import as_component, quoted
 from engine.chemistry.composition import Compositions, basis_weights
 from engine.chemistry.formulas import element_counts, molar_mass
-from engine.chemistry.valences import usual_oxide
+from engine.chemistry.valences import usual_oxide, usual_spelling
 from engine.errors import InputError
 
 MASS_RANGE = (0.1, 1e6)  # grams of glass
@@ -29,7 +31,7 @@ def _salts(kind: str, **metals: str) -> dict[str, str]:
     return {formula: f"{metal} {kind}" for formula, metal in metals.items()}
 
 
-# Each material serves the first oxide that it leaves. Where several serve one, the first is the usual choice.
+# A sulfate serves SO3, and any other material its first oxide. Of several, the first is the usual choice.
 # fmt: off
 _NAMES = {
     **_salts("carbonate", Li2CO3="Lithium", Na2CO3="Sodium", K2CO3="Potassium", Rb2CO3="Rubidium",
@@ -43,6 +45,8 @@ _NAMES = {
     **_salts("metaphosphate", LiPO3="Lithium", NaPO3="Sodium", KPO3="Potassium"),
     "Ca(PO3)2": "Calcium metaphosphate", "Ba(PO3)2": "Barium metaphosphate",
     "Al(PO3)3": "Aluminium metaphosphate", "CaHPO4": "Calcium hydrogen phosphate",
+    **_salts("sulfate", Na2SO4="Sodium", K2SO4="Potassium", Li2SO4="Lithium", CaSO4="Calcium",
+             BaSO4="Barium"),
 }
 # fmt: on
 _LEAVE_AS_GAS = ("H", "C", "N", "O")
@@ -61,9 +65,10 @@ def _decomposed(formula: str) -> RawMaterial:
 
 @cache
 def _by_component() -> dict[str, list[RawMaterial]]:
-    served = {"SO3": [RawMaterial("Na2SO4", "Sodium sulfate", {"SO3": 1, "Na2O": 1})]}
+    served: dict[str, list[RawMaterial]] = {}
     for material in map(_decomposed, _NAMES):
-        served.setdefault(next(iter(material.leaves)), []).append(material)
+        oxide = "SO3" if "SO3" in material.leaves else next(iter(material.leaves))
+        served.setdefault(oxide, []).append(material)
     return served
 
 
@@ -111,7 +116,7 @@ def _chosen_material(component: str, formula: str | None, components: tuple[str,
     if formula is None:  # the usual one that brings nothing unwanted
         return next(material for material in offered.values() if set(material.leaves) <= set(components))
     if formula not in offered:
-        raise InputError(f"{component} can be weighed as {', '.join(offered)}, got {formula[:40]!r}.")
+        raise InputError(f"{component} can be weighed as {', '.join(offered)}, got {quoted(formula)}.")
     if unwanted := [name for name in offered[formula].leaves if name not in components]:
         raise InputError(f"{formula} would bring {unwanted[0]}, which this glass does not hold.")
     return offered[formula]
@@ -129,10 +134,20 @@ def weigh_out(
     """
     if not MASS_RANGE[0] <= mass <= MASS_RANGE[1]:
         raise InputError(f"The melt must be {MASS_RANGE[0]:g} to {MASS_RANGE[1]:,.0f} g, got {mass:g}.")
-    held = {name: amount for name, amount in glass.mapping("wt").items() if amount > 0}
+    held: dict[str, float] = defaultdict(float)
+    for name, amount in glass.mapping("wt").items():
+        if amount > 0:
+            held[usual_spelling(name)] += amount
     components, wanted = tuple(held), np.array(list(held.values()))
-    chosen = tuple(_chosen_material(name, (materials or {}).get(name), components) for name in components)
-    purity = np.array([(purities or {}).get(name, DEFAULT_PURITY) for name in components], dtype=float)
+    materials, purities = materials or {}, purities or {}
+    # A material for a component that this glass lacks is harmless.
+    strays = [name for name in materials if as_component(name) != name] + [*purities.keys() - held.keys()]
+    if strays:
+        raise InputError(
+            f"Materials and purities go by component ({', '.join(components)}), got {quoted(strays[0])}."
+        )
+    chosen = tuple(_chosen_material(name, materials.get(name), components) for name in components)
+    purity = np.array([purities.get(name, DEFAULT_PURITY) for name in components], dtype=float)
     for material, value in zip(chosen, purity, strict=True):
         if not PURITY_RANGE[0] <= value <= PURITY_RANGE[1]:
             raise InputError(

@@ -55,9 +55,14 @@ def _by_looks() -> dict[str, str]:
     return {formula.lower().translate(_EASILY_CONFUSED): formula for formula in reversed(simple_compounds())}
 
 
+def _is_ion(text: str) -> bool:
+    """`Bi3` is what is left of Bi3+, and no boron iodide."""
+    return text[:-1] in element_symbols() and text[-1] in "123456"
+
+
 def lookalike(text: str) -> str | None:
     """The compound meant where a zero stands for an O, or an I or 1 for an l."""
-    return _by_looks().get(text.lower().translate(_EASILY_CONFUSED))
+    return None if _is_ion(text) else _by_looks().get(text.lower().translate(_EASILY_CONFUSED))
 
 
 def atoms_of(text: str) -> Mapping[str, float]:
@@ -117,7 +122,8 @@ def _read(text: str) -> str:
     known = _by_letters().get(text.lower())
     if known and (text in element_symbols() or text in simple_compounds()):
         return text
-    if known and not (known in element_symbols() and text.endswith("O")):  # MO is not molybdenum
+    is_lump = known in element_symbols() and text.endswith("O")  # MO is not molybdenum
+    if known and not is_lump and not _is_ion(text):
         return known
     for formula in (_recased(text), text):
         if _is_raw_material(formula):

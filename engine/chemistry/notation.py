@@ -28,6 +28,7 @@ _TOKEN = re.compile(
     r"|(?P<mark>[-+,;:=/|·*.])|[\s%\"']+|(?P<other>.)",
     re.ASCII,
 )
+_ONLY_DOPANT_HAS_BASIS = re.compile(r"[^\0A-Z]*[A-Z][^\0]*\d\s*\0\s*[A-Z]\w*\W*")  # … + 1 wt% Er2O3
 _EXAMPLE = "Write it like 75SiO2-25Na2O."
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -195,13 +196,18 @@ def _check_doubts(text: str, items: list[_Item], amounts: dict[str, float]) -> N
 
 
 def read_formula(text: str) -> tuple[dict[str, float], Basis | None]:
-    """The parts of each component, and the basis if the text states one."""
+    """The parts of each component, and the basis if the text states or implies one."""
     if len(text) > LONGEST_FORMULA:
         raise InputError(f"A formula may have {LONGEST_FORMULA:,} characters at most, got {len(text):,}.")
     spaced = re.sub(r"(?<=[₀-₉])(?=[0-9])", " ", text)  # 75SiO₂25Na₂O
     bare, bases = split_basis(spaced)
     if len(bases) > 1:
         raise InputError("The formula mixes mol% and wt%. Give every amount in one of them.")
+    if bases == {"wt"} and _ONLY_DOPANT_HAS_BASIS.fullmatch(split_basis(spaced, "\0")[0]):
+        raise InputError(
+            "Only the last amount is in wt%, and the others may be in mol%. "
+            "Give every amount in one basis, and write it at the end."
+        )
     bare = re.sub(r"\b(?:in|and|glass)\b", " ", plain(bare))
     oxide_glass = bool(re.search(r"O(?![a-z])|o\d|[A-Za-z]\d?0[2-5](?!\d)", bare))
     items = _items(_tokens(bare), 0, oxide_glass)
@@ -213,6 +219,9 @@ def read_formula(text: str) -> tuple[dict[str, float], Basis | None]:
         raise InputError("An amount is not a finite number.")
     if not any(amounts.values()):
         raise InputError("The composition is empty: all amounts are zero.")
+    counts_units = len(amounts) > 1 and len(items) > 1 and any(item.amount is None for item in items)
+    if counts_units and not bases and not _is_whole(sum(amounts.values())):
+        return amounts, "mol"  # Na2O·2SiO2 is a disilicate in any basis
     return amounts, bases.pop() if bases else None
 
 

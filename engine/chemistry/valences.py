@@ -34,9 +34,10 @@ CATION_CHARGES = {  # the usual charge first
     element: charges for charges, elements in _ELEMENTS_BY_CHARGES.items() for element in elements.split()
 }
 ANION_CHARGES = {"O": -2, "F": -1, "Cl": -1, "Br": -1, "I": -1, "S": -2, "Se": -2, "Te": -2, "N": -3}
-_IRREGULAR = ("Fe3O4", "Co3O4", "Mn3O4", "Pb3O4", "Pr6O11", "Tb4O7", "U3O8", "Sb2O4", "P4O10", "As4O6",
-              "Sb4O6", "AsI3", "F2", "Cl2", "Br2", "I2", "N2", "OH", "SO4", "SiC")
+_IRREGULAR = ("Fe3O4", "Co3O4", "Mn3O4", "Pb3O4", "Pr6O11", "Tb4O7", "U3O8", "Sb2O4", "AsI3",
+              "F2", "Cl2", "Br2", "I2", "N2", "OH", "SO4", "SiC")
 # fmt: on
+_DOUBLED = {"P4O10": "P2O5", "As4O6": "As2O3", "Sb4O6": "Sb2O3"}
 _MOST_ELEMENTS = 8
 
 
@@ -51,6 +52,21 @@ def usual_oxide(element: str) -> str:
 
 
 @cache
+def _oxides_per_cation() -> dict[str, str]:
+    return {
+        f"{element}O{charge / 2:g}": _compound(element, charge, "O")
+        for element, charges in CATION_CHARGES.items()
+        for charge in charges
+        if charge % 2
+    }
+
+
+def usual_spelling(component: str) -> str:
+    """`AlO1.5` as `Al2O3` and `P4O10` as `P2O5`: the same substance, gram for gram."""
+    return _oxides_per_cation().get(component) or _DOUBLED.get(component, component)
+
+
+@cache
 def simple_compounds() -> tuple[str, ...]:
     """Oxides (`Al2O3` and `AlO1.5` alike), then halides, chalcogenides and nitrides, of one cation each."""
     cations = [(element, charge) for element, charges in CATION_CHARGES.items() for charge in charges]
@@ -60,8 +76,7 @@ def simple_compounds() -> tuple[str, ...]:
         for element, charge in cations
         if element != anion and element != "C"
     ]
-    per_cation = [f"{element}O{charge / 2:g}" for element, charge in cations if charge % 2]
-    return (*whole, *per_cation, *_IRREGULAR)
+    return (*whole, *_oxides_per_cation(), *_DOUBLED, *_IRREGULAR)
 
 
 def is_neutral(atoms: Mapping[str, float]) -> bool:

@@ -71,3 +71,17 @@ def test_every_choice_of_material_supplies_its_component(component):
 def test_refusals_name_their_cause(options, mass, message):
     with pytest.raises(InputError, match=message):
         grams({"SiO2": 75, "Na2O": 20, "B2O3": 5}, *options, mass=mass)
+
+
+def test_an_oxide_written_per_cation_gets_its_usual_material():
+    assert grams({"SiO2": 90, "NaO0.5": 10}) == pytest.approx({"SiO2": 90, "Na2CO3": 17.10}, abs=0.011)
+
+
+def test_sulfate_comes_with_a_metal_that_the_glass_holds():
+    assert grams({"SiO2": 70, "CaO": 29, "SO3": 1})["CaSO4"] == pytest.approx(1.700, abs=0.002)
+
+
+@pytest.mark.parametrize("options", [({"Na2CO3": "NaNO3"}, None), (None, {"Na2CO3": 95})])
+def test_a_choice_under_a_materials_name_is_not_ignored(options):
+    with pytest.raises(InputError, match="go by component"):
+        grams({"SiO2": 75, "Na2O": 25}, *options)

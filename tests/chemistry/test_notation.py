@@ -135,3 +135,14 @@ def test_mol_and_wt_convert_there_and_back(amounts):
 def test_worked_conversion_from_weight():
     glass = Compositions.from_mapping(read_formula("75SiO2-15Na2O-10CaO")[0], "wt")
     assert glass.percent("mol")[0] == pytest.approx([74.81, 14.50, 10.69], abs=0.005)
+
+
+def test_a_compound_counts_moles_but_parts_have_no_basis():
+    assert read_formula("Na2O·2SiO2")[1] == "mol"
+    assert [read_formula(text)[1] for text in ("1Na2O-2SiO2", "99SiO2-Er2O3", "Ge20Se80")] == [None] * 3
+
+
+def test_a_dopants_basis_is_not_the_hosts():
+    with pytest.raises(InputError, match="Only the last amount"):
+        read_formula("70TeO2-30ZnO + 1 wt% Er2O3")
+    assert read_formula("99 wt% TeO2 + 1 wt% Er2O3") == ({"TeO2": 99, "Er2O3": 1}, "wt")

@@ -204,3 +204,25 @@ def test_the_command_names_the_obstacle_and_writes_nothing_when_refused(tmp_path
     refused = run("design", "--target", "tg>=500", "--vary", "SiO2=0:40", "-o", tmp_path / "out.csv")
     assert refused.exit_code == 2 and "SiO2 40" in refused.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("options", [{"ban": "AlO1.5"}, {"vary": "AlO1.5=0:5", "others": True}])
+def test_another_spelling_of_an_oxide_does_not_escape_its_limit(options):
+    assert "Al2O3" not in read_brief("tg<=600", **options).space.components
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"vary": "Ba=0:5", "others": True}, "limits of BaO"),
+        ({"max_components": 2.5}, "whole"),
+        ({"count": 3.0}, "number of candidates"),
+    ],
+)
+def test_limits_that_would_not_hold_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        engine.design("tg<=600", **options)
+
+
+def test_a_target_may_have_a_tolerance():
+    assert read_brief("tg=550±10").targets == {"tg": (540, 560)}

@@ -11,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.data.tables import files
+from engine.data.tables.measured import measured_column, units_of
 from engine.data.tables.reading import MissingBasisError, SeveralSheetsError, read_table
 from engine.data.tables.writing import table_bytes
 from engine.errors import InputError
+from engine.properties import PROPERTIES
 
 HEADER = "name,SiO2 (wt%),Na2O (wt%),CaO (wt%)"
 ROWS = "\na,72.5,15,12.5\nb,80,20,0\n"
@@ -91,7 +93,7 @@ SAVED = {
     "in_rows_twice": ",a,b\nwt%\nSiO2,72.5,80\nNa2O,15,20\nCaO,12.5\nmol%\nSiO2,72,81\nNa2O,15,19\nCaO,13",
     "both_bases": ",wt%,,,mol%,,\n,SiO2,Na2O,CaO,SiO2,Na2O,CaO\na,72.5,15,12.5,72,15,13\nb,80,20,,81,19,\n",
     "analysed": "wt%,Nominal,,,XRF\n,SiO2,Na2O,CaO,SiO2,Na2O,CaO\na,70,15,15,72.5,15,12.5\nb,75,25,,80,20,",
-    "formulas": "name,Composition (wt%)\na,72.5SiO2-15Na2O-12.5CaO\nb,Na2O·4SiO2\n",
+    "formulas": "name,Composition (wt%)\na,72.5SiO2-15Na2O-12.5CaO\nb,1Na2O·4SiO2\n",
     "bare_formulas": "72,5SiO2-15Na2O-12,5CaO wt%\n80SiO2-20Na2O wt%\n",
     "bare_formulas_with_spaces": "formula\nSiO2 72.5 Na2O 15 CaO 12.5 wt%\nwt% SiO2 80 Na2O 20\n",
     "bare_formulas_with_commas": "72.5 SiO2, 15 Na2O, 12.5 CaO (wt%)\nSiO2: 80; Na2O: 20 (wt%)\n",
@@ -354,3 +356,66 @@ def test_bounds_empty_averages_and_spreads_are_no_measurements():
     rows = "a,75,25,>1200\nb,70,30,<900\nc,72,28,#DIV/0!\nd,80,20,1100\nSD,3,3,7\n"
     _, values = read_table(f"name,SiO2 (wt%),Na2O,Liquidus\n{rows}", measured=True).measurements()
     assert values["liquidus"].dropna().to_dict() == {"Row 5 (d)": 1100}
+
+
+@pytest.mark.parametrize("row", PROPERTIES.values(), ids=list(PROPERTIES))
+def test_every_property_is_found_under_its_own_names(row):
+    for header in (row.key, row.label, row.title):
+        found = measured_column(header)
+        assert (found.key, found.unit) == (row.key, units_of(row.key)[0])
+
+
+@pytest.mark.parametrize(
+    ("header", "key", "factor"),
+    [
+        ("Density, ρ (kg/m3)", "density", 1e-3),
+        ("Young’s modulus, E (GPa)", "youngs_modulus", 1),
+        ("Refractive index (nd)", "refractive_index", 1),
+        ("Abbe number (νd)", "abbe_number", 1),
+        ("CTE (α) (10-7/K)", "cte", 0.1),
+        ("Vickers hardness, Hv (GPa)", "hardness", 1),
+        ("Hardness (HV0.2)", "hardness", 0.00980665),
+        ("Tl (°C)", "liquidus", 1),
+    ],
+)
+def test_a_symbol_may_follow_the_name(header, key, factor):
+    found = measured_column(header)
+    assert (found.key, found.unit.factor) == (key, factor)
+
+
+@pytest.mark.parametrize(("unit", "cell"), [("mg/kg", 150), ("µg/g", 150), ("ppb", 150_000), ("‰", 0.15)])
+@pytest.mark.parametrize("header", ["SiO2 (wt%),Fe2O3 ({})", "SiO2,Fe2O3\nwt%,{}"])
+def test_trace_units_are_not_taken_for_percent(header, unit, cell):
+    table = read_table(f"{header.format(unit)}\n99.985,{cell}\n")
+    for read in (table, read_table(exported(table))):
+        assert glasses(read) == near({"SiO2": 99.985, "Fe2O3": 0.015})
+
+
+def test_what_is_measured_about_an_oxide_is_no_amount():
+    table = read_table(f"{HEADER},SO3 solubility,Si4+\na,72.5,15,12.5,1.2,0.3\nerror,0.5,0.3,0.2\n")
+    assert glasses(table) == GLASSES[:1]
+    assert table.account.unused == ("SO3 solubility", "Si4+")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("composition,Er2O3 (mol%)\n70TeO2-30ZnO,1\n", "part under 'Er2O3"),
+        ("composition,Er2O3 (mol%),Yb2O3 (mol%)\n70TeO2-30ZnO,1,2\n", "part under 'Er2O3"),
+        ("TeO2,ZnO,Er3+ (mol%)\n70,29,1\n", "Give it as Er2O3"),
+        ("TeO2,ZnO,Bi3+ (mol%)\n70,29,1\n", "Bi2O3"),
+    ],
+)
+def test_a_dopant_is_never_lost(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(text, basis="mol")
+
+
+def test_a_compound_among_weight_percentages_counts_moles():
+    table = read_table("Composition (wt%)\n80SiO2-20Na2O\nNa2O·4SiO2\n")
+    assert glasses(table) == near({"SiO2": 80, "Na2O": 20}, {"SiO2": 79.50, "Na2O": 20.50})
+
+
+def test_a_column_that_repeats_part_of_the_formulas_is_exported_once():
+    table = read_table("composition,Er2O3 (mol%)\n99TeO2-1Er2O3,1\n")
+    assert glasses(read_table(exported(table)), "mol") == near({"TeO2": 99, "Er2O3": 1})

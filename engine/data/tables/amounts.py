@@ -47,7 +47,7 @@ def check_totals(amounts: Amounts, exempt: np.ndarray | bool = False) -> None:
 
 def _values(column: Column) -> np.ndarray:
     values = np.where(column.numbers.present, column.numbers.values, 0.0)
-    return values / 1e4 if column.header.ppm else values
+    return values / (column.header.per_percent or 1)
 
 
 def _check_cells(amounts: Amounts, columns: list[Column], parts: bool) -> None:
@@ -59,7 +59,7 @@ def _check_cells(amounts: Amounts, columns: list[Column], parts: bool) -> None:
             problems["is not a number"] = (
                 unreadable | matches(column.cells, r"(?i)^\s*nan") | column.numbers.balance
             )
-        if (parts and not decimal_commas) or column.header.ppm:
+        if (parts and not decimal_commas) or column.header.per_percent:
             problems["may have a decimal or a thousands comma"] = may_be_thousands(column.cells, ",")
         for problem, rows in problems.items():
             for row in np.flatnonzero(rows).tolist():
@@ -129,8 +129,8 @@ def read_amounts(columns: list[Column], others: list[Column], bases: np.ndarray,
         if not parts:
             _correct_totals(amounts, others, in_wt)
             check_totals(amounts)
-    if any(column.header.ppm for column in columns):
-        amounts.notes.append("Amounts in ppm were taken in the same basis as the rest.")
+    if any(column.header.per_percent for column in columns):
+        amounts.notes.append("Amounts in trace units, such as ppm, were taken in the same basis as the rest.")
     return amounts
 
 

@@ -31,9 +31,18 @@ class Header:
     name: str = ""  # the component; for total iron, the oxide in which it is expressed
     basis: Basis | None = None
     qualifier: str = ""  # further words, such as "nominal"
-    ppm: bool = False
+    per_percent: float = 0  # for a trace unit such as ppm, how many make one percent
     problem: str = ""
 
+
+# Beside oxides, these symbols are elements only with a unit such as wt%.
+ALSO_QUANTITIES = {*"BCHIKNPUVWY", "Pa", "Ra", "Re", "Tc", "Tm"}
+NAME_HEADER = re.compile(r"(?i)name|sample|glass\b|id\b|code|label|probe")
+TRACE_UNITS = {
+    r"ppmw?|mg ?/ ?kg|[μµu]g ?/ ?g": 1e4,
+    r"ppbw?|[μµu]g ?/ ?kg|ng ?/ ?g": 1e7,
+    r"‰|mg ?/ ?g|g ?/ ?kg": 10,
+}
 
 _LONGEST_HEADER = 80
 _FOOTNOTE = re.compile(r"[†‡§#ᵃᵇᶜᵈᵉᶠ]|\([a-e]\)|(?<=[\d₀-₉])[¹²³]$")
@@ -46,8 +55,9 @@ _PHRASES = {
 _TOTAL_IRON = re.compile(rf"{_TOTAL} ?(feo|fe2o3)|(feo|fe2o3)[ -]?(?:{_TOTAL}|\*)")
 _DERIVED = re.compile(
     r"(?i)σ|\b(?:\d?s ?d|\d?s|se|std\w*|err\w*|unc\w*|sigma|dev|rsd|lod|dl|ratio|m(?:in|ax))\b"
+    r"|solub|\bloss|releas|leach|retention|activity|volatil|evapor|diffus"
 )
-_FILLERS = {"x", "w", "c", "in", "of", "content", "amount", "conc", "pct", "percent", "fraction", "ppm"}
+_FILLERS = {"x", "w", "c", "in", "of", "content", "amount", "conc", "pct", "percent", "fraction"}
 _OXIDE_SHAPE = re.compile(r"[A-Za-z]{1,2}\d+[Oo]\d*|[A-Za-z]{1,2}(?:O\d\d?|o[2-9])|[A-Z][A-Za-z]?O")
 _STRUCTURE = re.compile(r"N?BO[34]?|[fp]O2|(?:Al|Si|P|Ge)O[456]|NO|ISO")  # or other things that are no oxides
 _LUMP = re.compile(r"(?:R|RE|M|Ln)2?O[23]?")
@@ -85,6 +95,14 @@ def _words(text: str) -> list[str]:
     return re.findall(r"(?:\(\w+\)\d|\d\.5|[^\W_])+", text)
 
 
+def _split_trace_unit(text: str) -> tuple[str, float]:
+    for unit, per_percent in TRACE_UNITS.items():
+        rest, found = re.subn(rf"(?i)(?<![^\W\d_])(?:{unit})(?![^\W_])", " ", text)
+        if found:
+            return rest, per_percent
+    return text, 0
+
+
 def read_header(text: str) -> Header:
     if len(text) > _LONGEST_HEADER or re.match(r"\W*(?:\d|$)", text):
         return Header(Kind.OTHER)
@@ -98,15 +116,15 @@ def read_header(text: str) -> Header:
         if re.fullmatch(pattern, phrase.rstrip("* "), re.IGNORECASE):
             return Header(kind, basis=basis)
 
+    bare, per_percent = _split_trace_unit(bare)
     words = _words(bare)
-    ppm = "ppm" in (word.lower() for word in words)
     if len(words) > 1:
         words = [word for word in words if word.lower() not in _FILLERS]
     names = [_component(word) for word in words]
     compounds = [name for name in names if name and len(atoms_of(name)) > 1]
     others = [word for word, name in zip(words, names, strict=True) if name not in compounds]
     if len(words) == 1 and names[0] and not compounds:
-        return Header(Kind.ELEMENT, names[0], basis, ppm=ppm)
+        return Header(Kind.ELEMENT, names[0], basis, per_percent=per_percent)
     if len(compounds) > 1 and "+" in bare and "/" not in bare:
         return Header(Kind.LUMP, "+".join(compounds), basis)
     if len(words) == 1 and _LUMP.fullmatch(words[0]):
@@ -116,7 +134,9 @@ def read_header(text: str) -> Header:
     if is_ratio or _DERIVED.search(qualifier) or re.search(r"±(?! ?\d)", bare):
         return Header(Kind.OTHER, basis=basis)
     if len(compounds) == 1 and len(others) <= 2 and not re.search(r"\d[a-z]", qualifier):
-        return Header(Kind.COMPOUND, compounds[0], "wt" if qualifier == "g" else basis, qualifier, ppm)
+        return Header(
+            Kind.COMPOUND, compounds[0], "wt" if qualifier == "g" else basis, qualifier, per_percent
+        )
     if re.fullmatch(r"\w+(?:um|on|ic|ous|ead|inc) (?:di|tri|pent)?oxide", qualifier):
         return Header(Kind.FAULTY, qualifier, basis, problem=f"Write {qualifier} as a formula, such as Na2O.")
     if not compounds and 0 < len(words) <= 2 and (problem := _fault(words[0])):

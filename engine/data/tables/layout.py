@@ -13,7 +13,7 @@ from engine.chemistry.basis_words import split_basis
 from engine.chemistry.composition import Basis
 from engine.chemistry.notation import is_formula
 from engine.data.tables.grid import Grid
-from engine.data.tables.headers import COMPONENT_KINDS, Header, Kind, read_header
+from engine.data.tables.headers import COMPONENT_KINDS, TRACE_UNITS, Header, Kind, read_header
 from engine.data.tables.limits import HEAD_ROWS, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, refuse_beyond
 from engine.data.tables.measured import is_unit, measured_column
 from engine.data.tables.numbers import Numbers, matches
@@ -23,7 +23,7 @@ from engine.errors import InputError
 _DOPING = re.compile(r"\d\s?(?:mol|wt)\.?\s?%\s?(?:of\s)?[A-Z][a-z]?\d?[OF]")  # "with 1 mol% Er2O3"
 _FORMULA_HEADER = re.compile(r"(?i)(?:glass |nominal )?(?:compositions?|formula[es]?|zusammensetzung)\W*")
 _GROUP_WORDS = re.compile(r"(?i)\b(?:nominal|target|batch|analy[sz]ed|measured|xrf|epma|icp)\b")
-_BARE_UNIT = re.compile(r"\W*(?:%|ppm)\W*|[(\[]-[)\]]")
+_BARE_UNIT = re.compile(rf"\W*(?:%|{'|'.join(TRACE_UNITS)})\W*|[(\[]-[)\]]")
 _CORNER = re.compile(r"(?i)\W*(?:(?:oxid|comp|elem|constit|analys|glass|sample|name)\w*)?(?:\W+in)?\W*")
 _STARTS_AS_FORMULA = re.compile(r"[(\[]?\d[\d.,]*\s?[A-Z]")
 _UNFILLED = re.compile(r"(?:[0., ]|#DIV/0!)+")  # a template's sums, in a row that nobody filled in

@@ -61,17 +61,16 @@ _NO_UNIT = (Unit("no unit", "-?"),)
 
 # Besides each property's key and label.
 _NAMES = {
-    "density": "dichte|densit[ée]|densidad|dens|rho|ρ|specific gravity|(?-i:d)(?= ?[(\\[/,])",
-    "youngs_modulus": "young'?s?(?: modulus)?(?: e)?|elastic modulus|modulus of elasticity|e[ -]?modul(?:us)?"
+    "density": "glass density|dichte|densit[ée]|densidad|dens|rho|ρ|specific gravity|(?-i:d)(?= ?[(\\[/,])",
+    "youngs_modulus": "young'?s?(?: modulus)?|elastic modulus|modulus of elasticity|e[ -]?modul(?:us)?"
     "|(?-i:E)",
-    "shear_modulus": "shear modulus g|(?-i:G)",
+    "shear_modulus": "(?-i:G)",
     "bulk_modulus": "bulk modulus k|(?-i:K)(?=.*pa)",
     "cte": "(?:(?:coefficient of )?(?:linear )?thermal )?expansion(?: coefficient)?|tec|α|alpha",
-    "hardness": "(?:(?:vickers|knoop)'?s? )?(?:micro ?)?hardness(?: h[vk](?=.*pa))?"
-    "|vickers|knoop|h[vk]|[vk]hn",
-    "refractive_index": "refractive index n ?d|index of refraction|n ?d|ri",
-    "tg": "glass transition temp(?:erature)?(?: tg)?|transformation temperature|t g",
-    "liquidus": "liquidus temp(?:erature)?|t ?liq(?:uidus)?|(?-i:T ?L)",
+    "hardness": "(?:(?:vickers|knoop)'?s? )?(?:micro ?)?hardness|vickers|knoop|h[vk]|[vk]hn",
+    "refractive_index": "refractive index,? n|index of refraction|n ?d|ri",
+    "tg": "glass transition temp(?:erature)?|transformation temperature|t g",
+    "liquidus": "liquidus temp(?:erature)?|t ?liq(?:uidus)?|(?-i:T ?L|T ?l(?=\\W*[CK]\\b))",
     "littleton_point": "littleton softening point|softening point",
     "abbe_number": "abbe|[vν] ?d",
     "poisson_ratio": "poisson'?s?(?: ratio)?",
@@ -79,10 +78,10 @@ _NAMES = {
     "crystallisation_peak": "crystallization peak",
 }
 _NAME_PATTERNS = {
-    key: re.compile(
-        rf"(?:{_NAMES.get(key, key)}|{key.replace('_', ' ')}|{re.escape(plain(row.label))})(?![^\W\d_]|')",
-        re.I,
-    )
+    key: [
+        re.compile(rf"(?:{name})(?![^\W\d_]|')", re.I)
+        for name in (_NAMES.get(key, key), key.replace("_", " "), re.escape(plain(row.label)))
+    ]
     for key, row in PROPERTIES.items()
 }
 _NOT_A_MEASUREMENT = re.compile(
@@ -125,23 +124,30 @@ class MeasuredColumn:
         return self.unit
 
 
+def _name_at_start(text: str, key: str) -> str:
+    """The longest of the property's names that the text starts with."""
+    return max((match[0] for name in _NAME_PATTERNS[key] if (match := name.match(text))), key=len, default="")
+
+
 def measured_column(header: str) -> MeasuredColumn | None:
     """What a header such as `Tg (K)` holds. A prediction, a bound or an error is no measurement."""
     text = re.sub(r"(?i)^(?:measured|exp\.?) ", "", plain(header).replace("_", " "))
-    matches = [(match, key) for key, pattern in _NAME_PATTERNS.items() if (match := pattern.match(text))]
-    if not matches or _NOT_A_MEASUREMENT.search(text):
+    name, key = max(((_name_at_start(text, key), key) for key in PROPERTIES), key=lambda found: len(found[0]))
+    if not name or _NOT_A_MEASUREMENT.search(text):
         return None
-    match, key = max(matches, key=lambda found: found[0].end())
-    rest = _squeezed(_CONDITIONS.sub("", text[match.end() :]))
-    if re.fullmatch("h[vk]|[vk]hn", match[0], re.I) and not rest.strip("0123456789/"):
+    after = text.removeprefix(name)
+    if symbol := _name_at_start(after.lstrip(" ,(["), key):  # Density, ρ (g/cm³)
+        after = after.partition(symbol)[2].lstrip(")]")
+    rest = _squeezed(_CONDITIONS.sub("", after))
+    if re.fullmatch("h[vk]|[vk]hn", symbol or name, re.I) and not rest.strip("0123456789/"):
         rest = "hv"
     if not rest:
         return MeasuredColumn(key, units_of(key)[0], unit_stated=not PROPERTIES[key].unit)
     for unit in units_of(key):
         if re.fullmatch(f"/?(?:{unit.pattern})", rest):
             return MeasuredColumn(key, unit, unit_stated=True)
-    # `Tg/Tl` and `Density method` are other things, and so may be a lone letter with a strange unit.
-    names_a_unit = len(match[0]) > 1 and text[match.end() :].lstrip()[:1] in ("(", "[")
+    # `Tg/Tl`, `Density method` and `RI (633 nm)` are other things, as may be a letter with a strange unit.
+    names_a_unit = len(name) > 1 and after.lstrip()[:1] in ("(", "[") and not re.search(r"\dnm", rest)
     return MeasuredColumn(key, None, unit_stated=True) if names_a_unit else None
 
 

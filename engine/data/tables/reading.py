@@ -1,18 +1,17 @@
 """The one reader of users' tables: CSV, tab-separated text, Excel and pasted cells."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from engine.chemistry.components import quoted
 from engine.chemistry.composition import Basis, Compositions, amount_faults, check_basis
-from engine.data.tables.amounts import Amounts, read_amounts, restate
+from engine.chemistry.notation import is_formula, read_formula
+from engine.data.tables.amounts import TOLERANCE, Amounts, misfit, read_amounts, restate
 from engine.data.tables.files import Source, read_grids
 from engine.data.tables.formula_cells import read_formulas
 from engine.data.tables.frames import agreed_basis
-from engine.data.tables.headers import Kind
+from engine.data.tables.headers import NAME_HEADER, Kind
 from engine.data.tables.layout import Body, Column, Layout, find_layout, read_body
 from engine.data.tables.measured import in_range, measured_column, range_faults
 from engine.data.tables.numbers import matches, may_be_thousands
@@ -25,7 +24,10 @@ __all__ = ["MissingBasisError", "SeveralSheetsError", "Table", "read_table"]
 
 _NO_VALUE = r"^\s*(?:[<>≤≥]|#DIV/0!)"  # a bound, or the average of empty cells
 _SPREAD = "it holds standard deviations, not a glass"
-_SPREAD_ROW = r"(?i)^\s*(?:[±12] ?)?(?:σ|s\.?d\.?|std\.?(?: ?dev\w*\.?)?|stdev|standard deviation)\s*$"
+_SPREAD_ROW = (
+    r"(?i)^\s*(?:±|(?:[±12] ?)?"
+    r"(?:σ|sigma|s\.?d\.?|std\.?(?: ?dev\w*\.?)?|stdev|standard deviation|errors?|uncertaint(?:y|ies)))\s*$"
+)
 
 
 class SeveralSheetsError(InputError):
@@ -52,11 +54,22 @@ def _only_layout(source: Source, sheet: str | None) -> Layout:
     return layouts.popitem()[1]
 
 
+def _split_glass(formulas: Column, dopant: Column) -> InputError:
+    return InputError(
+        f"Part of each glass stands under {quoted(formulas.label)} and part under {quoted(dopant.label)}. "
+        "Put every component into the formulas, or give each its own column."
+    )
+
+
 def _from_formulas(body: Body, column: Column, given: Basis | None, parts: bool) -> Reading:
-    by_row = basis_by_row(body)
+    by_row = basis_by_row(body.columns)
     stated = column.header.basis or (next(iter(body.bases)) if len(body.bases) == 1 else None)
     basis = agreed_basis(stated, given, "The file") or "mol"
     amounts, bases = read_formulas(column.cells, parts)
+    for other in body.columns:
+        is_apart = other.header.kind is Kind.COMPOUND and other.header.name not in amounts.by_component
+        if is_apart and np.nansum(other.numbers.values):
+            raise _split_glass(column, other)
     bases = np.where(bases != "", bases, basis if by_row is None else by_row)
     origin = "as the file states" if stated else "as given" if given else "as usual for formulas"
     if (bases != basis).all():
@@ -69,7 +82,7 @@ def _from_formulas(body: Body, column: Column, given: Basis | None, parts: bool)
 def _from_columns(body: Body, given: Basis | None, parts: bool) -> Reading:
     columns = component_columns(body, given, body.notes)
     stated = stated_basis(body, columns)
-    bases = None if stated else basis_by_row(body)
+    bases = None if stated else basis_by_row(body.columns)
     if bases is not None and (given is None or given not in bases):
         stated = "wt" if bases[0] == "wt" else "mol"
     basis = agreed_basis(stated, given, "The file")
@@ -78,6 +91,11 @@ def _from_columns(body: Body, given: Basis | None, parts: bool) -> Reading:
     bases = np.full(len(body.rows), basis) if bases is None else bases
     others = [column for column in body.columns if column not in columns]
     amounts = read_amounts(columns, others, bases, parts)
+    if (misfit(amounts.totals) > TOLERANCE).all():  # the columns may be dopants alone
+        for other in others:
+            first = other.cells[0].as_py()
+            if is_formula(first) and read_formula(first)[0].keys() - amounts.by_component.keys():
+                raise _split_glass(other, columns[0])
     restate(amounts, bases, basis)
     origin = "as the file states" if stated else "as given"
     return Reading(amounts, columns, basis, origin, in_place=bool((bases == basis).all()))
@@ -116,7 +134,7 @@ def _measured_values(others: list[Column], amounts: Amounts) -> tuple[dict[str, 
 def _name_column(others: list[Column]) -> Column | None:
     """The column headed as names, or else the first of text."""
     texts = [column for column in others if column.header.kind is Kind.OTHER and not column.is_padding]
-    headed = [c for c in texts if re.match(r"(?i)name|sample|glass\b|id\b|code|label|probe", c.label)]
+    headed = [c for c in texts if NAME_HEADER.match(c.label)]
     wordy = (column for column in texts if column.numbers.unreadable.mean() > 0.5)
     return next(iter(headed), None) or next(wordy, None)
 

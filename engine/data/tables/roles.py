@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.chemistry.basis_words import split_basis
-from engine.chemistry.components import atoms_of, quoted
+from engine.chemistry.components import atoms_of, plain, quoted
 from engine.chemistry.composition import Basis
-from engine.chemistry.valences import ANION_CHARGES, CATION_CHARGES
-from engine.data.tables.headers import COMPONENT_KINDS, Kind
+from engine.chemistry.valences import ANION_CHARGES, CATION_CHARGES, usual_oxide
+from engine.data.tables.headers import ALSO_QUANTITIES, COMPONENT_KINDS, Kind
 from engine.data.tables.layout import Body, Column, stated_bases
 from engine.data.tables.measured import in_range, measured_column
 from engine.errors import InputError
 
 _ANALYSED = re.compile("analy|meas|xrf|epma|icp|actual|found")
-_ALSO_QUANTITIES = {*"BCHIKNPUVWY", "Pa", "Ra", "Re", "Tc"}  # elements only with a unit such as wt%
+_ION = re.compile(r"([A-Z][a-z]?)\d?\+[\s()\[\]%]*")
 _LUMP_CHARGES = {"2O": 1, "O": 2, "2O3": 3, "O2": 4}
 
 
@@ -43,17 +43,26 @@ def _check_lumps(columns: list[Column], components: set[str]) -> None:
             raise InputError(f"{quoted(column.label)} stands for several oxides. Give each its own column.")
 
 
+def _check_ions(columns: list[Column], components: set[str]) -> None:
+    """`Fe2+` beside Fe2O3 is a detail of the analysis, but `Er3+` alone is a dopant that would be lost."""
+    elements = {element for name in components for element in atoms_of(name)}
+    for column in columns:
+        ion = _ION.fullmatch(plain(split_basis(column.label)[0]))
+        if ion and ion[1] in CATION_CHARGES.keys() - elements and np.nansum(column.numbers.values):
+            raise InputError(f"{quoted(column.label)} is an ion. Give it as {usual_oxide(ion[1])}.")
+
+
 def _is_an_amount(column: Column, beside_compounds: bool) -> bool:
     """Whether a column headed by an element's symbol holds that element, and not a pressure or a number."""
     header, values = column.header, column.numbers.values[column.numbers.present]
-    if header.ppm or not column.numbers.mostly_numbers or values.max() > 100:
+    if header.per_percent or not column.numbers.mostly_numbers or values.max() > 100:
         return False
     if "%" in column.label or stated_bases(column.label):
         return True
     found = measured_column(column.label)
     if found and in_range(found.key, values).all():  # Nd as the refractive index
         return False
-    return not beside_compounds or header.name not in _ALSO_QUANTITIES
+    return not beside_compounds or header.name not in ALSO_QUANTITIES
 
 
 def _identity(column: Column) -> tuple[str, bool]:
@@ -94,12 +103,13 @@ def component_columns(body: Body, basis: Basis | None, notes: list[str]) -> list
     if not beside_compounds and not names & ANION_CHARGES.keys():
         raise InputError("The columns name elements but no oxygen or other anion. Write SiO2 in place of Si.")
     _check_lumps(body.columns, names)
+    _check_ions(body.columns, names)
     return columns
 
 
-def basis_by_row(body: Body) -> np.ndarray | None:
+def basis_by_row(columns: list[Column]) -> np.ndarray | None:
     """From a column that says mol% or wt% for each glass; a blank repeats the one above."""
-    for column in body.columns:
+    for column in columns:
         if column.header.kind is not Kind.OTHER or len(texts := pc.unique(column.cells)) > 8:
             continue
         readings = [split_basis(text[:100]) for text in texts.to_pylist()]

@@ -41,7 +41,7 @@ def _numbers(column: Column, values: np.ndarray, refused: np.ndarray) -> pd.Seri
 def _label(column: Column, basis: Basis | None) -> str:
     """A component's header with all that the rows around it said, so that it can stand alone."""
     header = column.header
-    if header.ppm or not basis:
+    if header.per_percent or not basis:
         return column.label
     name = header.name + ("T" if header.kind is Kind.TOTAL_IRON else "")
     return amount_header(f"{name} {header.qualifier}".strip(), basis)
@@ -69,9 +69,10 @@ def shown_cells(body: Body, read: Reading, refused: np.ndarray, parts: bool) -> 
             if column.label not in (TOTAL_COLUMN, REFUSAL_COLUMN) and not column.is_padding
         ]
         if not any(column.header.kind in COMPONENT_KINDS for column in read.columns):
-            shown += [
-                (amount_header(name, read.basis), pd.Series(np.where(refused, np.nan, 100 * values / totals)))
+            added = {
+                amount_header(name, read.basis): pd.Series(np.where(refused, np.nan, 100 * values / totals))
                 for name, values in read.amounts.by_component.items()
-            ]
+            }
+            shown = [*(column for column in shown if column[0] not in added), *added.items()]
     shown.append((TOTAL_COLUMN, pd.Series(totals)))
     return pd.concat([cells for _, cells in shown], axis=1, keys=[label for label, _ in shown])

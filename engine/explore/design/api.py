@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.api import Measurements, resolve_model
-from engine.bundle import Bundle, load_bundle
+from engine.api import Measurements, resolve_bundle, resolve_model
+from engine.bundle import Bundle
 from engine.chemistry.components import read_component
 from engine.chemistry.composition import Basis, Compositions, check_basis
 from engine.data.tables.frames import given_glasses
@@ -56,7 +56,7 @@ def design_with_bundle(
     seed: int,
     progress: Progress = lambda _share: None,
 ) -> Design:
-    bundle = bundle if isinstance(bundle, Bundle) else load_bundle(bundle)
+    bundle = resolve_bundle(bundle)
     model = resolve_model("atlas", bundle, measurements, brief.space.basis)
     return run_design(brief, model, error_shape(bundle), count=count, seed=seed, progress=progress)
 

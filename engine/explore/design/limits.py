@@ -29,6 +29,7 @@ _FORMS = [
         rf"(?P<low>{_NUMBER})<=?{_NAME}<=?(?P<high>{_NUMBER}){_UNIT}",
         rf"{_NAME}=(?P<low>{_NUMBER})? ?: ?(?P<high>{_NUMBER})?{_UNIT}",
         rf"{_NAME}=(?P<low>{_NUMBER}) ?(?:-|to|\.\.) ?(?P<high>{_NUMBER}){_UNIT}",
+        rf"{_NAME}=(?P<low>(?P<high>{_NUMBER})) ?(?:±|\+/?-) ?(?P<tolerance>{_NUMBER}){_UNIT}",
         rf"{_NAME}==?(?P<low>(?P<high>{_NUMBER})){_UNIT}",
         _NAME,
     )
@@ -64,13 +65,9 @@ def write_limits(limits: Mapping[str, Range]) -> str:
 
 def listed(given: str | Iterable[str] | None) -> list[str]:
     """One text or several, each of which may list items between semicolons or commas."""
-    texts = (
-        []
-        if given is None
-        else list(given)
-        if isinstance(given, Iterable) and not isinstance(given, str)
-        else [given]
-    )
+    if given is None:
+        return []
+    texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     items = [item.strip() for text in texts for item in re.split(r";|,(?!\d)", str(text))]
     if len(items) > MOST_LIMITS:
         raise InputError(f"A list may have {MOST_LIMITS} entries at most, got {len(items):,}.")
@@ -83,7 +80,9 @@ def _from_text(text: str, example: str) -> tuple[str, Range, str]:
     for form in _FORMS if len(text) <= _LONGEST_LIMIT else ():
         if match := form.fullmatch(spelt):
             parts = match.groupdict()
-            span = Range(float(parts.get("low") or -inf), float(parts.get("high") or inf))
+            low, high = float(parts.get("low") or -inf), float(parts.get("high") or inf)
+            tolerance = float(parts.get("tolerance", 0))
+            span = Range(low - tolerance, high + tolerance)
             return parts["name"], span, parts.get("unit") or ""
     raise InputError(f"{quoted(text)} cannot be read. Write it like {example}, with a decimal point.")
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -149,7 +150,7 @@ class Design:
 
 
 def _check_count(name: str, count: int, most: int) -> None:
-    if count not in range(1, most + 1):
+    if not isinstance(count, Integral) or count not in range(1, most + 1):
         raise InputError(f"The number of {name} must be 1 to {most}, got {count}.")
 
 

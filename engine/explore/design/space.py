@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from numbers import Integral
 
 import numpy as np
 
 from engine.chemistry.composition import Basis, Compositions, basis_weights
 from engine.chemistry.formulas import element_counts
+from engine.chemistry.valences import ANION_CHARGES, CATION_CHARGES, usual_oxide, usual_spelling
 from engine.errors import InputError
 from engine.explore.design.limits import Range
 from engine.explore.editing import MOST_COMPONENTS
@@ -25,6 +27,8 @@ COMMON_OXIDES = {
 _ALKALIS = ("Li2O", "Na2O", "K2O")
 _MOST_TOGETHER: dict[tuple[str, ...], int] = {_ALKALIS: 45, (*_ALKALIS, "MgO", "CaO", "SrO", "BaO"): 60}
 _FORMERS = ("SiO2", "B2O3", "P2O5")
+# Elements that an oxide melt holds only as oxides.
+_OXIDISED = CATION_CHARGES.keys() - ANION_CHARGES.keys() - {"Ag", "Au", "Cu", "Pt", "Pd", "C"}
 _LEAST_FORMERS = 0.25  # of the cations; niobium phosphates and dense lanthanum flints have little more
 _LEAST_AMOUNT = 1.0  # percent: less of an optional component is not worth weighing
 _STEPS = (0.1, 0.01, 0.001, 0.0001)
@@ -35,7 +39,10 @@ TRACE = 0.5  # percent by which a real glass may stray from the bounds, as finin
 
 def is_banned(component: str, banned: Iterable[str]) -> bool:
     """Banning an element, such as Pb, bans every component that holds it."""
-    return any(name == component or name in element_counts(component) for name in banned)
+    return any(
+        usual_spelling(name) == usual_spelling(component) or name in element_counts(component)
+        for name in banned
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,18 +198,28 @@ def design_space(
     for name, span in named.items():
         if span.low > 0 and is_banned(name, banned):
             raise InputError(f"{name} is banned, but has a minimum of {span.low:g} {basis}%.")
-    if most_components is not None and most_components < 1:
-        raise InputError(f"The most number of components must be 1 or more, got {most_components}.")
+    if most_components is not None and not (isinstance(most_components, Integral) and most_components > 0):
+        raise InputError(
+            f"The most number of components must be 1 or more, and whole, got {most_components}."
+        )
     if within is not None and near is None:
         raise InputError("A limit on the change needs a glass to stay close to.")
     within = DEFAULT_WITHIN if within is None else within
     if not 0 < within <= 100:
         raise InputError(f"The change allowed must be over 0 and at most 100 {basis}%, got {within:g}.")
     start = {} if near is None else {name: x for name, x in near.mapping(basis).items() if x > 0}
-    offered = [*named, *start, *(COMMON_OXIDES if others or not named else ())]
+    spelt = set(map(usual_spelling, [*named, *start]))
+    offered = [
+        *named,
+        *start,
+        *(name for name in COMMON_OXIDES if (others or not named) and name not in spelt),
+    ]
     components = tuple(name for name in dict.fromkeys(offered) if not is_banned(name, banned))
     if not components:
         raise InputError("Every component is banned.")
+    if any("O" in element_counts(name) for name in components):
+        for metal in sorted(named.keys() & _OXIDISED):
+            raise InputError(f"{metal} would be the bare element. Give the limits of {usual_oxide(metal)}.")
     if len(chosen := {*named, *start}) > MOST_COMPONENTS:
         raise InputError(f"A design may name {MOST_COMPONENTS} components at most, got {len(chosen)}.")
     low, high = np.array([named.get(name, (-inf, inf)) for name in components]).clip(0, 100).T
