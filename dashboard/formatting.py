@@ -54,3 +54,8 @@ def formula_text(glass: Compositions, basis: Basis, row: int = 0) -> str:
     """`75SiO₂-25Na₂O`, without absent components."""
     present = {name: amount for name, amount in glass.mapping(basis, row).items() if amount > 1e-9}
     return subscripted(write_formula(present, 1))
+
+
+def glass_name(glass: Compositions, basis: Basis) -> str:
+    """`75SiO₂-25Na₂O (mol%)`."""
+    return f"{formula_text(glass, basis)} ({basis}%)"

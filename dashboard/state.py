@@ -1,7 +1,7 @@
 """One viewer's state: the workspace and each page's choices, kept in step with the address bar."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -11,6 +11,7 @@ import streamlit as st
 from dashboard.link import SHARED_NAMES, UPLOAD_FLAG, Workspace, from_parameters, to_parameters
 from engine.chemistry.composition import Compositions
 from engine.errors import InputError
+from engine.explore.editing import single_glass
 from engine.explore.presets import PRESETS
 
 T = TypeVar("T")
@@ -60,6 +61,10 @@ def open_glass(glass: Compositions) -> None:
         _viewer().wants_home = True
 
 
+def open_row(glasses: Compositions, row: int) -> None:
+    open_glass(single_glass(glasses, row))
+
+
 def take_home_request() -> bool:
     viewer = _viewer()
     wanted, viewer.wants_home = viewer.wants_home, False
@@ -90,6 +95,12 @@ def set_choice(name: str, text: str | None) -> None:
     viewer.choices[viewer.page].pop(name, None)
     if text is not None:
         viewer.choices[viewer.page][name] = text
+
+
+def drop_stale_choice(name: str, default: str, offered: Container[str]) -> None:
+    """For options that come and go with the glass or table, where losing one is no fault of the link."""
+    if choice(name, default, str) not in offered:
+        set_choice(name, None)
 
 
 @contextmanager

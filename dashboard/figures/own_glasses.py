@@ -102,7 +102,6 @@ def review_figure(review: pd.DataFrame, key: str) -> Figure:
         trace(own[~doubtful], "after", "After", {"color": PREDICTED}),
         trace(doubts, "after", "Doubtful", {"color": MEASURED, "symbol": symbols, "size": 16}),
     ]
-    unit = f" ({row.unit})" if row.unit else ""
-    axes = {"xaxis": "Measured", "yaxis": "Predicted"}
-    layout = {axis: {"title": {"text": f"{name}{unit}"}, "range": span} for axis, name in axes.items()}
-    return {"data": traces, "layout": layout | {"margin": {"t": 34}}}
+    axes = {"xaxis": "measured", "yaxis": "predicted"}
+    layout = {axis: {"title": {"text": f"{row.title}, {name}"}, "range": span} for axis, name in axes.items()}
+    return {"data": traces, "layout": layout | {"margin": {"t": 46}}}

@@ -21,6 +21,7 @@ Axes = tuple[str, str]
 # Points are SVG, since Plotly's WebGL needs `eval`, which our content security policy forbids. One point per
 # spot keeps any number of records fluid.
 _SPOTS = (200, 110)
+_RECORDS_PER_STRAY = 4000
 # Okabe and Ito's colours for the oxides; the other families differ in shape too.
 _COLOURS = (
     "#0072B2",
@@ -53,6 +54,13 @@ def window_around(points: np.ndarray, margin: float = 0.03) -> np.ndarray:
     low, high = points.min(axis=0), points.max(axis=0)
     spare = margin * np.maximum(high - low, 0.1 * np.abs(high) + 1e-3)
     return np.column_stack([low - spare, high + spare]).astype(float)
+
+
+def whole_and_usual_windows(measured: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The usual one leaves out a few slips in the literature, which would squeeze the rest into a corner."""
+    strays = len(measured) // _RECORDS_PER_STRAY
+    usual = np.sort(measured, axis=0)[strays : -strays or None]
+    return window_around(np.vstack([measured, predicted])), window_around(np.vstack([usual, predicted]))
 
 
 def _records_trace(

@@ -8,7 +8,7 @@ from uuid import uuid4
 import streamlit as st
 
 from dashboard import state
-from dashboard.formatting import formula_text
+from dashboard.formatting import glass_name
 from dashboard.models import correction_note, served_bundle
 from dashboard.report.items import LONGEST_TITLE, Item, Report, unpack
 from dashboard.widgets.component import mount
@@ -41,7 +41,7 @@ def add_to_report(title: str, **content: Any) -> int:
     """`content` is an `Item`'s note, and its figure or table. Returns the item's number."""
     now = state.workspace()
     origin = (
-        f"Current glass {formula_text(now.glass, now.basis)} ({now.basis}%)",
+        f"Current glass {glass_name(now.glass, now.basis)}",
         f"Model {now.model}",
         f"Bundle {served_bundle().version}",
         correction_note(),

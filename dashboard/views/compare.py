@@ -49,7 +49,7 @@ def show() -> None:
     model, now = current_model(), state.workspace()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=300 if now.presenting else 200):
-            groups = {"main": "The nine main ones", "all": "All"}
+            groups = pickers.MAIN_NINE | {"all": "All properties"}
             shown = pickers.property_picker(model, default="main", extra=groups)
         with backstage("glasses", horizontal=True, vertical_alignment="bottom"):
             entries = _choose_glasses()

@@ -47,7 +47,7 @@ def show() -> None:
     controls = st.container(horizontal=True, vertical_alignment="center" if now.presenting else "top")
     with controls:
         with st.container(width=300 if now.presenting else 210):
-            shown = pickers.property_picker(model, default="main", extra={"main": "The nine main ones"})
+            shown = pickers.property_picker(model, default="main", extra=pickers.MAIN_NINE)
         with backstage("line", horizontal=True):
             line = _choose_line()
             pickers.basis_switch()

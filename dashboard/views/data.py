@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard import state
 from dashboard.figures import selection
-from dashboard.formatting import formula_text
+from dashboard.formatting import glass_name
 from dashboard.models import current_model
 from dashboard.widgets import pickers
 from dashboard.widgets.brief import last_design
@@ -28,7 +28,6 @@ _PRESETS = {
 _OTHERS = {"any": "Any", "none": "None"}
 _YEARS = (1800, 2100)
 _LONGEST_NAME = 60
-_RECORDS_PER_STRAY = 4000
 
 
 def _name_box(label: str, name: str, example: str) -> str:
@@ -79,7 +78,7 @@ def _choose_axes(model: Model) -> selection.Axes:
 def _chart(model: Model, rows: np.ndarray, axes: selection.Axes) -> None:
     now, design = state.workspace(), last_design()
     found = None if design is None else design.candidates
-    name = f"{formula_text(now.glass, now.basis)} ({now.basis}%)"
+    name = glass_name(now.glass, now.basis)
     on_top = [
         selection.predicted_trace(model.predict(now.glass, axes), axes, [name], "current", "Current glass")
     ]
@@ -87,12 +86,7 @@ def _chart(model: Model, rows: np.ndarray, axes: selection.Axes) -> None:
         on_top.insert(0, candidates_trace(found, model, axes, "Candidates"))
     measured = selection.measured_points(rows, axes)[1]
     predicted = [np.column_stack([trace["x"], trace["y"]]) for trace in on_top]
-    whole = selection.window_around(np.vstack([measured, *predicted]))
-    # A few slips in the literature would otherwise squeeze thousands of glasses into a corner.
-    strays = len(measured) // _RECORDS_PER_STRAY
-    usual = selection.window_around(
-        np.vstack([np.sort(measured, axis=0)[strays : -strays or None], *predicted])
-    )
+    whole, usual = selection.whole_and_usual_windows(measured, np.vstack(predicted))
 
     # A zoom belongs to the chart that it was made on.
     zoomed_on, zoom = st.session_state.get("zoom", (None, None))

@@ -43,7 +43,12 @@ def _chart(found: Design, listed: Candidates, meeting: np.ndarray) -> None:
     figure = design_figure(trace, axes, brief.targets, meeting, brief.space.basis, front)
     description = f"{legend}: {PROPERTIES[axes[1]].label} against {PROPERTIES[axes[0]].label}"
     chart(
-        figure, "candidates-chart", description, "max(20rem, 44vh)", lambda point: open_point(point, listed)
+        figure,
+        "candidates-chart",
+        description,
+        "max(20rem, 44vh)",
+        lambda point: open_point(point, listed),
+        note=CAVEAT,
     )
 
 
@@ -77,7 +82,7 @@ def _results(found: Design) -> None:
         st.space("stretch")
         if section == "next":
             pickers.option_picker("Melts", "melts", _MELTS, "4", label_visibility="collapsed", width=110)
-        melts = int(state.choice("melts", "4", lambda text: list(_MELTS)[list(_MELTS).index(text)]))
+        melts = int(state.choice("melts", "4", pickers.one_of(_MELTS)))
         listed = found.next_melts(melts) if section == "next" else found.candidates
         if section in ("candidates", "next"):
             table_downloads(listed.export, "next-melts" if section == "next" else "candidates")

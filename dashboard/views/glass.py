@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import state
 from dashboard.figures.viscosity import REFERENCE_POINTS, viscosity_figure
-from dashboard.formatting import formula_text
+from dashboard.formatting import glass_name
 from dashboard.models import current_model
 from dashboard.report.tables import predicted_frame
 from dashboard.widgets import editor
@@ -36,7 +36,7 @@ def _predict(model: Model, keys: Sequence[str]) -> tuple[Prediction, Prediction 
 
 def _title(subject: str) -> str:
     now = state.workspace()
-    return f"{subject} {formula_text(now.glass, now.basis)} ({now.basis}%)"
+    return f"{subject} {glass_name(now.glass, now.basis)}"
 
 
 @st.fragment
@@ -121,7 +121,7 @@ def show() -> None:
     further = [key for key in model.keys if key not in main]
     prediction, pinned = _predict(model, model.keys)
     plain_text(f"* {property_notes(main)} Melting atmosphere and thermal history are not modelled.", "note")
-    _effects(model, main)
+    _effects(model, [key for key in (*main, "working_point") if key in model.keys])
     _nearest(prediction, main)
     left, right = st.columns([1, 1.25], gap="medium")
     if set(REFERENCE_POINTS) <= set(model.keys):

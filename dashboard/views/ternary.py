@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard import state
 from dashboard.figures.ternary import ternary_figure
-from dashboard.formatting import formula_text, reading
+from dashboard.formatting import glass_name, reading
 from dashboard.models import current_model
 from dashboard.report.tables import section_frame
 from dashboard.widgets import pickers
@@ -42,8 +42,8 @@ def _current_glass(model: Model, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="current"):
         st.button("All properties", icon=":material/tune:", on_click=state.open_glass, args=(now.glass,))
         plain_text(
-            f"Current glass: {formula_text(now.glass, now.basis)} ({now.basis}%)\n"
-            f"{row.label} {shown.value} {row.unit} ({shown.interval}){warning}"
+            f"Current glass: {glass_name(now.glass, now.basis)}\n"
+            f"{row.title}: {shown.value} ({shown.interval}){warning}"
         )
         st.markdown(f"Click a map to choose a glass.  \n**{_CAVEAT}**", width="content")
 

@@ -57,7 +57,9 @@ def main_cards(
     if caution:
         remark = tag("p", caution, css="remark caution")
     elif workspace.pinned is not None:
-        remark = tag("p", f"Δ is the difference from {formula_text(workspace.pinned, basis)}", css="remark")
+        remark = tag(
+            "p", f"With 95% intervals, and Δ from {formula_text(workspace.pinned, basis)}", css="remark"
+        )
     else:
         remark = tag("p", "Predicted values, with 95% intervals for a new measurement", css="remark")
     name = formula_text(workspace.glass, basis)

@@ -7,18 +7,19 @@ import pandas as pd
 from dashboard import state
 from dashboard.figures.comparison import comparison_figure, least_height
 from dashboard.figures.style import PRESENTING_SCALE
-from dashboard.formatting import formula_text, reading
+from dashboard.formatting import formula_text, glass_name
 from dashboard.link import Workspace, read_parts
 from dashboard.report.tables import predicted_frame
 from dashboard.widgets.chart import chart
 from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.tables import opener, predicted_cell, wide_table
 from dashboard.widgets.text import property_notes
 from engine.chemistry.composition import Basis, Compositions
 from engine.chemistry.notation import subscripted, write_formula
 from engine.errors import InputError
-from engine.explore.editing import MOST_COMPONENTS
+from engine.explore.editing import MOST_COMPONENTS, single_glass
 from engine.explore.presets import PRESETS
-from engine.models.protocol import Model, Prediction, Support
+from engine.models.protocol import Model, Prediction
 from engine.properties import PROPERTIES
 
 CURRENT, PINNED = "Current glass", "Pinned glass"
@@ -87,24 +88,19 @@ def _table(
     names: Sequence[str], glasses: Compositions, basis: Basis, prediction: Prediction, keys: Sequence[str]
 ) -> Markup:
     def heading(row: int) -> Markup:
-        amounts = sorted(glasses.mapping(basis, row).items(), key=lambda pair: -pair[1])
-        formula = formula_text(Compositions.from_mapping(dict(amounts), basis), basis).replace("-", ", ")
-        name = tag("button", names[row], data_pick=str(row), title="Open this glass")
-        return tag("th", name, tag("small", f"{formula} ({basis}%)"))
-
-    def cell(key: str, row: int) -> Markup:
-        shown, thin = reading(key, prediction.estimates[key], row), prediction.estimates[key].support[row]
-        remark = [tag("small", "thin support", css="caution")] * int(thin == Support.THIN)
-        css = "" if prediction.grounded(key)[row] else "guess"
-        return tag("td", tag("b", shown.value), tag("small", shown.interval), remark, css=css)
+        formula = glass_name(single_glass(glasses, row, basis), basis).replace("-", ", ")
+        return tag("th", opener(names[row], row), tag("small", formula))
 
     places = range(len(names))
-    head = tag("thead", tag("tr", tag("th", "Property", css="text"), map(heading, places)))
     rows = (
-        tag("tr", tag("th", PROPERTIES[key].title, css="text"), (cell(key, row) for row in places))
+        tag(
+            "tr",
+            tag("th", PROPERTIES[key].title, css="text"),
+            (predicted_cell(prediction, key, row) for row in places),
+        )
         for key in keys
     )
-    return tag("div", tag("table", head, tag("tbody", rows), css="stacked compared"), css="scroll")
+    return wide_table([tag("th", "Property", css="text"), *map(heading, places)], rows, "stacked compared")
 
 
 def comparison(model: Model, entries: Sequence[str], now: Workspace, keys: Sequence[str]) -> None:
@@ -117,8 +113,7 @@ def comparison(model: Model, entries: Sequence[str], now: Workspace, keys: Seque
         return pd.DataFrame({"glass": names}).join(predicted_frame(model, glasses, now.basis, keys))
 
     def open_glass(row: str) -> None:
-        amounts = glasses.mapping("mol", int(row))
-        state.open_glass(Compositions.from_mapping({k: v for k, v in amounts.items() if v > 0}, "mol"))
+        state.open_row(glasses, int(row))
 
     least = least_height(len(names), len(keys)) * (PRESENTING_SCALE if now.presenting else 1)
     height = f"max({least:.0f}px, 100vh - {7.6 if now.presenting else 10.5}rem)"

@@ -1,6 +1,6 @@
 """Buttons that download a file, which is made only when the button is pressed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from secrets import token_hex
 
@@ -10,6 +10,7 @@ import streamlit as st
 from engine.data.tables.writing import Format, table_bytes
 
 _LABELS = {"csv": "CSV", "xlsx": "Excel"}
+_MOST_IN_EXCEL = 20_000  # rows; more would take minutes to write
 
 
 def download_button(label: str, content: Callable[[], bytes], stem: str, extension: str) -> None:
@@ -20,11 +21,12 @@ def download_button(label: str, content: Callable[[], bytes], stem: str, extensi
     st.download_button(label, content, name, icon=":material/download:", key=key, on_click="ignore")
 
 
-def table_downloads(
-    table: Callable[[], pd.DataFrame], stem: str, formats: Sequence[Format] = ("csv", "xlsx")
-) -> None:
+def table_downloads(table: Callable[[], pd.DataFrame], stem: str, rows: int = 0) -> None:
+    """Give the number of `rows` of a table that may be too long for Excel."""
+
     def content(file_format: Format) -> bytes:
         return table_bytes(table(), file_format)
 
+    formats: list[Format] = ["csv", "xlsx"] if rows <= _MOST_IN_EXCEL else ["csv"]
     for file_format in formats:
         download_button(_LABELS[file_format], partial(content, file_format), stem, file_format)

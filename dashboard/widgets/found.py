@@ -9,41 +9,25 @@ import streamlit as st
 from dashboard import state
 from dashboard.figures.selection import Axes, predicted_trace
 from dashboard.figures.style import Trace
-from dashboard.formatting import number, reading
+from dashboard.formatting import formula_text
 from dashboard.widgets.downloads import table_downloads
 from dashboard.widgets.panel import Markup, panel, tag
-from dashboard.widgets.tables import property_table
+from dashboard.widgets.tables import chosen_page, measured_cell, opener, predicted_cell, property_table
 from engine.chemistry.notation import subscripted
-from engine.data.tables.writing import Format
 from engine.explore.design.results import Candidates, Design
 from engine.explore.nearest import measured_glasses
 from engine.explore.search import formulas, records_export
 from engine.explore.sections import citations
-from engine.models.protocol import Model, Support
-from engine.properties import PROPERTIES
-
-_PAGE = 25
-_MOST_IN_EXCEL = 20_000  # a workbook of every record would take minutes to write
+from engine.models.protocol import Model
 
 
 def _chance_text(chance: float) -> str:
     return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _opener(formula: str, pick: str) -> Markup:
-    return tag("button", formula, data_pick=pick, title="Open this glass")
-
-
 def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int], None]) -> None:
     keys, has_targets = design.brief.keys, bool(design.brief.targets)
     prediction, results = design.judge.model.predict(found.glasses, keys), found.results
-
-    def cell(name: str, row: int) -> Markup:
-        estimate = prediction.estimates[name]
-        shown, missed = reading(name, estimate, row), name in results["misses"][row].split()
-        remarks = ["misses"] * missed + ["thin support"] * int(estimate.support[row] == Support.THIN)
-        below = [tag("small", shown.interval), *(tag("small", text, css="caution") for text in remarks)]
-        return tag("td", tag("b", shown.value), below, css="" if prediction.grounded(name)[row] else "guess")
 
     def line(row: int) -> Markup:
         result = results.iloc[row]
@@ -52,13 +36,21 @@ def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int]
             f"Nearest measured, {result['nearest_atoms_differing (%)']:.1f}% of atoms apart: ",
             f"{result['nearest_source']}, {subscripted(result['nearest_glass'].partition(' ')[0])}",
         )
-        name = tag("th", _opener(subscripted(found.formula(row)), f"open {row}"), nearest, css="text")
+        name = tag("th", opener(subscripted(found.formula(row)), f"open {row}"), nearest, css="text")
         chance = tag(
             "td", tag("b", _chance_text(result["chance"])), css="fall", style=f"--size:{result['chance']:.2f}"
         )
         weigh = tag("button", "Weigh", data_pick=f"weigh {row}", title="Show its weigh-out sheet")
         place = tag("td", tag("b", str(row + 1)), tag("small", weigh), css="text")
-        return tag("tr", place, name, [chance] * has_targets, (cell(key, row) for key in keys))
+        cells = (predicted_cell(prediction, key, row, key in result["misses"].split()) for key in keys)
+        return tag("tr", place, name, [chance] * has_targets, cells)
+
+    def starting_line() -> Markup:
+        glass = state.workspace().glass
+        name = tag("th", "Current glass", tag("small", formula_text(glass, found.basis)), css="text")
+        start = design.judge.model.predict(glass, keys)
+        cells = (predicted_cell(start, key, 0) for key in keys)
+        return tag("tr", tag("td"), name, [tag("td")] * has_targets, cells, css="own")
 
     def pick(event: str) -> None:
         action, row = event.split()
@@ -72,12 +64,9 @@ def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int]
         tag("th", f"Composition ({found.basis}%)", css="text"),
         *[tag("th", "Chance", tag("small", "of\xa0all\xa0targets"))] * has_targets,
     ]
-    panel(
-        property_table(first, keys, map(line, range(len(results))), "found"),
-        "candidates",
-        pick,
-        table=found.export,
-    )
+    lines = [] if design.brief.space.centre is None else [starting_line()]  # what the candidates are to beat
+    lines += map(line, range(len(results)))
+    panel(property_table(first, keys, lines, "found"), "candidates", pick, table=found.export)
 
 
 def open_record(row: int) -> None:
@@ -85,22 +74,14 @@ def open_record(row: int) -> None:
     state.open_glass(measured_glasses().take(np.array([row])).compositions())
 
 
-def _page_of(rows: np.ndarray) -> np.ndarray:
-    pages = -(-len(rows) // _PAGE)
-    # Other records get another key, and so start at the first page.
-    page = st.pagination(pages, key=f"records-page-{hash(rows.tobytes())}") if pages > 1 else 1
-    return rows[(page - 1) * _PAGE : page * _PAGE]
-
-
 def records_table(rows: np.ndarray, keys: Sequence[str]) -> None:
     """Measured records a page at a time, with their sources, and all of them as a download."""
     basis = state.workspace().basis
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
-        shown = _page_of(rows)
+        shown = rows[chosen_page(len(rows), f"records-page-{hash(rows.tobytes())}")]
         st.space("stretch")
-        formats: list[Format] = ["csv", "xlsx"] if len(rows) <= _MOST_IN_EXCEL else ["csv"]
         table_downloads(
-            lambda: records_export(measured_glasses().take(rows), basis), "sciglass-records", formats
+            lambda: records_export(measured_glasses().take(rows), basis), "sciglass-records", len(rows)
         )
     glasses = measured_glasses().take(shown)
     records, names, lines = glasses.records, formulas(glasses, basis, 1, subscripted).to_pylist(), []
@@ -109,13 +90,11 @@ def records_table(rows: np.ndarray, keys: Sequence[str]) -> None:
         origin = (source, record["trade_name"], f"SciGlass table {record['table']}, glass {record['number']}")
         name = tag(
             "th",
-            _opener(names[at], str(shown[at])),
+            opener(names[at], shown[at]),
             tag("small", " · ".join(filter(None, origin))),
             css="text",
         )
-        lines.append(
-            tag("tr", name, (tag("td", number(record[key], PROPERTIES[key].digits)) for key in keys))
-        )
+        lines.append(tag("tr", name, (measured_cell(key, record[key]) for key in keys)))
     first = [tag("th", f"Composition ({basis}%) and source", css="text")]
     panel(
         property_table(first, keys, lines, "found"),

@@ -1,6 +1,6 @@
 """Controls whose value lives in the link."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,8 @@ from engine.chemistry.notation import read_component, subscripted
 from engine.explore.nearest import common_components
 from engine.models.protocol import Model
 from engine.properties import PROPERTIES
+
+MAIN_NINE = {"main": "The nine main ones"}
 
 
 def bound(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
@@ -37,6 +39,12 @@ def _bound_choice(
     return bound(f"choice-{name}", value, store)
 
 
+def one_of(options: Iterable[str]) -> Callable[[str], str]:
+    """A reader for `state.choice` that takes only these."""
+    keys = list(options)
+    return lambda text: keys[keys.index(text)]
+
+
 def option_picker(
     label: str,
     name: str,
@@ -48,7 +56,7 @@ def option_picker(
 ) -> str:
     """One key of `options`, shown by its label. A change resets the choices named in `resets`."""
     keys = list(options)
-    chosen = state.choice(name, default or keys[0], lambda text: keys[keys.index(text)])
+    chosen = state.choice(name, default or keys[0], one_of(keys))
     binding = _bound_choice(name, chosen, resets) | arguments
     if buttons:
         st.segmented_control(label, keys, format_func=options.__getitem__, required=True, **binding)
@@ -86,8 +94,7 @@ def own_component_picker(
     label: str, name: str, offered: Sequence[str], resets: Sequence[str] = (), **arguments: Any
 ) -> str:
     """One of the current glass's components. When the glass loses it, the first one offered steps in."""
-    if state.choice(name, offered[0], str) not in offered:
-        state.set_choice(name, None)
+    state.drop_stale_choice(name, offered[0], offered)
     chosen = state.choice(name, offered[0], str)
     st.selectbox(label, offered, format_func=subscripted, **arguments, **_bound_choice(name, chosen, resets))
     return chosen

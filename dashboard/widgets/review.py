@@ -6,9 +6,9 @@ from dashboard import state
 from dashboard.figures.own_glasses import review_figure
 from dashboard.formatting import MISSING, number
 from dashboard.widgets import pickers
-from dashboard.widgets.batch import open_own_glass
 from dashboard.widgets.chart import chart
 from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.tables import wide_table
 from dashboard.widgets.text import plain_text
 from engine.models.corrected import Corrected
 from engine.models.review import doubt_messages, error_summary
@@ -28,10 +28,9 @@ def _errors_table(correction: Corrected, chosen: str) -> Markup:
         return tag("tr", name, cells, css="own" if key == chosen else "")
 
     headers = [tag("th", text) for text in ("Glasses", "Before", "After", "Change")]
-    head = tag("thead", tag("tr", tag("th", "Property", css="text"), headers))
     lines = (line(*item) for item in error_summary(correction.review).itertuples())
-    caption = tag("p", tag("b", _ERRORS_TITLE), style="height:2.2rem")  # the tools lie beside it
-    return tag("div", caption, tag("div", tag("table", head, tag("tbody", lines)), css="scroll"))
+    table = wide_table([tag("th", "Property", css="text"), *headers], lines, "stacked")
+    return tag("div", tag("h4", _ERRORS_TITLE), table)
 
 
 def review_results(correction: Corrected) -> None:
@@ -44,15 +43,15 @@ def review_results(correction: Corrected) -> None:
     left, right = st.columns([1.15, 1], gap="medium")
     with left:
         offered = {key: PROPERTIES[key].label for key in keys}
-        if state.choice("shown", "tg", str) not in offered:  # a choice made for another table
-            state.set_choice("shown", keys[0])
-        key = pickers.option_picker("Property", "shown", offered)
+        default = "tg" if "tg" in offered else keys[0]
+        state.drop_stale_choice("shown", default, offered)
+        key = pickers.option_picker("Property", "shown", offered, default)
         chart(
             review_figure(correction.review, key),
             "review",
             f"{offered[key]}, predicted against measured",
             "30rem",
-            lambda point: open_own_glass(correction.measured[0], int(point["customdata"])),
+            lambda point: state.open_row(correction.measured[0], int(point["customdata"])),
             table=lambda: correction.review[correction.review["property"] == key].drop(columns="row"),
         )
     with right:

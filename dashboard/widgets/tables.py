@@ -1,8 +1,9 @@
-"""The tables under the cards: what each oxide does, and the nearest measured glasses."""
+"""The parts that all tables share, and the two tables under the cards."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import streamlit as st
 
 from dashboard.formatting import formula_text, number, reading
 from dashboard.widgets.panel import Markup, tag
@@ -11,14 +12,47 @@ from engine.chemistry.notation import subscripted
 from engine.explore.effects import Effects
 from engine.explore.nearest import Neighbours
 from engine.explore.sections import citations
-from engine.models.protocol import Prediction
+from engine.models.protocol import Prediction, Support
 from engine.properties import PROPERTIES
+
+_PAGE = 25
+
+
+def wide_table(headers: Iterable[Markup], rows: Iterable[Markup], css: str = "") -> Markup:
+    """It scrolls sideways where it does not fit."""
+    table = tag("table", tag("thead", tag("tr", headers)), tag("tbody", rows), css=css)
+    return tag("div", table, css="scroll")
 
 
 def property_table(first: Iterable[Markup], keys: Sequence[str], rows: Iterable[Markup], css: str) -> Markup:
-    headers = [tag("th", PROPERTIES[key].label, tag("small", PROPERTIES[key].unit or "\xa0")) for key in keys]
-    table = tag("table", tag("thead", tag("tr", first, headers)), tag("tbody", rows), css=css)
-    return tag("div", table, css="scroll")
+    def header(key: str) -> Markup:
+        name, comma, condition = PROPERTIES[key].label.partition(", ")  # "20–300 °C" stays on one line
+        return tag("th", name, comma, tag("span", condition), tag("small", PROPERTIES[key].unit or "\xa0"))
+
+    return wide_table([*first, *map(header, keys)], rows, css)
+
+
+def opener(name: str, pick: object) -> Markup:
+    return tag("button", name, data_pick=str(pick), title="Open this glass")
+
+
+def predicted_cell(prediction: Prediction, key: str, row: int, missed: bool = False) -> Markup:
+    estimate = prediction.estimates[key]
+    shown = reading(key, estimate, row)
+    remarks = ["misses"] * missed + ["thin support"] * int(estimate.support[row] == Support.THIN)
+    below = [tag("small", shown.interval), *(tag("small", text, css="caution") for text in remarks)]
+    return tag("td", tag("b", shown.value), below, css="" if prediction.grounded(key)[row] else "guess")
+
+
+def measured_cell(key: str, value: float) -> Markup:
+    return tag("td", number(value, PROPERTIES[key].digits))
+
+
+def chosen_page(rows: int, key: str) -> slice:
+    """The rows to show. Another key starts at the first page."""
+    pages = -(-rows // _PAGE)
+    page = st.pagination(pages, key=key) if pages > 1 else 1
+    return slice((page - 1) * _PAGE, page * _PAGE)
 
 
 def effects_table(effects: Effects, basis: Basis) -> Markup:
@@ -55,12 +89,10 @@ def nearest_table(
     records = neighbours.glasses.records
     columns = {name: records[name].tolist() for name in ("trade_name", *keys)}
     for row, source in enumerate(citations(records)):
-        name = tag(
-            "button", formula_text(neighbours.glass(row), basis), data_pick=str(row), title="Open this glass"
-        )
+        name = opener(formula_text(neighbours.glass(row), basis), row)
         trade_name = columns["trade_name"][row]
         origin = tag("small", source, f" · {trade_name}" if trade_name else "")
-        values = (tag("td", number(columns[key][row], PROPERTIES[key].digits)) for key in keys)
+        values = (measured_cell(key, columns[key][row]) for key in keys)
         distance = tag("td", f"{100 * neighbours.distances[row]:.1f}")
         rows.append(tag("tr", tag("th", name, origin, css="text"), distance, values))
     first = [

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from dashboard import state
-from dashboard.formatting import formula_text
+from dashboard.formatting import glass_name
 from dashboard.widgets.downloads import table_downloads
 from dashboard.widgets.limits import number_picker
 from dashboard.widgets.pickers import bound, option_picker
@@ -90,16 +90,14 @@ def _row(batch: Batch, at: int, choose: Callable[[str, str], None]) -> None:
 
 def weigh_out_sheet(glasses: Mapping[str, tuple[str, Compositions]]) -> None:
     """`glasses` holds each one's label and composition, by its name in the link."""
-    if state.choice("weigh", "current", str) not in glasses:
-        state.set_choice("weigh", None)
+    state.drop_stale_choice("weigh", "current", glasses)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = {name: label for name, (label, _) in glasses.items()}
         label, glass = glasses[option_picker("Glass", "weigh", labels, "current")]
         mass = number_picker("Glass to melt (g)", "mass", MASS_RANGE, 100.0, step=10.0) or 100.0
         batch, problem = _batch(glass, mass)
         table_downloads(batch.sheet, "weigh-out")
-    basis = state.workspace().basis
-    plain_text(f"{label}: {formula_text(glass, basis)} ({basis}%)")
+    plain_text(f"{label}: {glass_name(glass, state.workspace().basis)}")
     plain_text(problem, "caution")
     with st.container(gap="xsmall", key="sheet"):
         for at, (cell, heading) in enumerate(zip(st.columns(_COLUMNS), _HEADINGS, strict=True)):

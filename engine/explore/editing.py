@@ -2,9 +2,16 @@
 
 from collections.abc import Collection, Mapping
 
+from engine.chemistry.composition import Basis, Compositions
 from engine.errors import InputError
 
 MOST_COMPONENTS = 40
+
+
+def single_glass(glasses: Compositions, row: int, basis: Basis = "mol") -> Compositions:
+    """One of a table's glasses without the others' components, the largest in this basis first."""
+    amounts = sorted(glasses.mapping(basis, row).items(), key=lambda item: -item[1])
+    return Compositions.from_mapping({name: amount for name, amount in amounts if amount}, basis)
 
 
 def with_amount(

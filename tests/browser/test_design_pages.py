@@ -81,6 +81,15 @@ def test_a_click_on_the_pareto_front_opens_that_glass(page, dashboard):
     assert all(expected[name] == x for name, x in read_formula(linked(page, "glass"))[0].items())
 
 
+def test_a_search_near_the_current_glass_lists_it_above_the_candidates(page, dashboard):
+    glass = "81SiO2-13B2O3-4Na2O-2Al2O3"
+    page.goto(f"{dashboard}/design?basis=wt&glass={glass}&targets=cte=:3.5&aim=min-working_point&within=12")
+    start, best = (float(page.locator(".found td:last-child b").nth(row).inner_text()) for row in (0, 1))
+    expect(page.locator(".found .own")).to_contain_text("Current glass")
+    expected = engine.predict(glass, basis="wt", properties="working_point")["working_point_pred"].iloc[0]
+    assert best < start == pytest.approx(expected, abs=5.1)
+
+
 def test_impossible_bounds_and_unreachable_targets_are_named(page, dashboard):
     page.goto(f"{dashboard}/design?targets=tg=1000:&vary=B2O3=70:%3BNa2O=40:&among=listed")
     expect(page.get_by_role("alert")).to_contain_text("B2O3 70, Na2O 40")
