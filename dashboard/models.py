@@ -8,7 +8,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from dashboard import state
 from dashboard.host_file import HostFile
+from dashboard.link import DEFAULT_MODEL
 from engine.bundle import Bundle, load_bundle
 from engine.errors import BundleError, InputError
 from engine.models.corrected import Corrected, Measured, correct, joined
@@ -37,16 +39,21 @@ def served_bundle() -> Bundle:
     return load_bundle(Path(folder) if folder else None)
 
 
+def correctable_model() -> Model:
+    """The model that measurements correct, whichever one a link names."""
+    return served_bundle().model(DEFAULT_MODEL)
+
+
 @cache
 def _host_file() -> HostFile | None:
     path = os.environ.get(MEASUREMENTS_VARIABLE)
-    return HostFile(Path(path), served_bundle().model("atlas")) if path else None
+    return HostFile(Path(path), correctable_model()) if path else None
 
 
 def require_bundle() -> None:
     """Stop the start, with the reason, unless the bundle and the host's measurements can be served."""
     try:
-        served_bundle().model("atlas")
+        correctable_model()
         _host_file()
     except (BundleError, InputError) as error:
         sys.exit(str(error))
@@ -75,7 +82,7 @@ def set_upload(measured: Measured) -> None:
     """Correct this viewer's model. After an `InputError`, what was in use stays so."""
     team = _team_correction()
     both = joined(team.measured, measured) if team else measured
-    st.session_state[_UPLOAD] = _Upload(measured, team, correct(served_bundle().model("atlas"), *both))
+    st.session_state[_UPLOAD] = _Upload(measured, team, correct(correctable_model(), *both))
 
 
 def remove_upload() -> None:
@@ -97,11 +104,11 @@ def current_correction() -> Corrected | None:
 
 def current_model() -> Model:
     """It may be this viewer's alone, so keep its results out of caches that viewers share."""
-    return current_correction() or served_bundle().model("atlas")
+    return current_correction() or served_bundle().model(state.workspace().model)
 
 
-def correction_note() -> str:
-    """One short line for every page. Empty without measurements."""
+def correction_note(pointer: str = "") -> str:
+    """One short line for every page and slide, with `pointer` after a fault. Empty without measurements."""
     if (correction := current_correction()) is None:
         return ""
     used = correction.review[correction.review["used"]]
@@ -110,7 +117,7 @@ def correction_note() -> str:
     whose = "your" if uses_upload() else "the team's"
     parts = [f"Corrected with {used['row'].nunique():,} of {whose} measured glasses: {named}"] * bool(labels)
     if left_out := len(correction.review) - len(used):
-        parts.append(f"{left_out:,} measured value{'s' * (left_out > 1)} left out (see Files)")
+        parts.append(f"{left_out:,} measured value{'s' * (left_out > 1)} left out{pointer}")
     if host_file_problem():
-        parts.append("The team's file has an error, so its last good version is in use (see Files)")
+        parts.append(f"The team's file has an error, so its last good version is in use{pointer}")
     return ". ".join(parts)

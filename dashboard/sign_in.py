@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from dashboard.hosting import Hosting
+from dashboard.hosting import SIGN_OUT_PATH, Hosting
 from dashboard.identity import PROVIDER_ERRORS, Provider
 from dashboard.security import HEALTH_PATH, POLICY_VIOLATION
 
@@ -26,7 +26,7 @@ SESSION_SECONDS = 12 * 3600
 _ATTEMPT_COOKIE = "glassatlas_attempt_"  # one per attempt, so that several tabs can sign in at once
 _ATTEMPT_SECONDS = 15 * 60
 _LARGEST_COOKIE = 3900  # browsers silently drop one above 4,096 bytes
-_BEGIN, _CALLBACK, _SIGN_OUT = "/sign-in/", "/signed-in", "/sign-out"
+_BEGIN, _CALLBACK = "/sign-in/", "/signed-in"
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Glass Atlas</title>
 <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
 <main style="font: 1.1rem/1.5 system-ui; max-width: 34rem; margin: 20vh auto; padding: 1rem">
@@ -107,7 +107,7 @@ class SignIn:
             return await self._finish(request)
         if path.startswith(_BEGIN):
             return await self._begin(_link(path.removeprefix(_BEGIN), request))
-        if path == _SIGN_OUT:
+        if path == SIGN_OUT_PATH:
             return self._with_cookie(self._page("You are signed out.", 200), SESSION_COOKIE)
         if time.time() < self._session_end(request):
             return None

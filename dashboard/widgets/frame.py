@@ -1,5 +1,6 @@
 """What surrounds every page: title, logo, messages, presentation mode and credit."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,11 +11,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import state
 from dashboard.figures.style import paper_theme
+from dashboard.hosting import SIGN_OUT_PATH, read_hosting
 from dashboard.link import DEFAULT_MODEL
 from dashboard.models import correction_note, served_bundle, uses_upload
 from dashboard.report.store import keep_copy_in_tab
 from dashboard.widgets.chart import PLOTLY_SCRIPT
 from dashboard.widgets.component import mount, source
+from dashboard.widgets.markup import tag
 from dashboard.widgets.text import plain_text
 from engine.data.glasses import CREDIT
 from engine.errors import InputError
@@ -51,10 +54,17 @@ def _presentation_switch() -> None:
     )
 
 
+def _sign_out_link() -> None:
+    hosting = read_hosting(os.environ)
+    if hosting.sign_in and not state.workspace().presenting:
+        # Streamlit's own links open another tab, and would leave this one showing the page.
+        st.html(tag("a", "Sign out", css="sign-out", href=hosting.url + SIGN_OUT_PATH), width="content")
+
+
 def _messages() -> None:
     note = ""
     with state.reporting():
-        note = correction_note()
+        note = correction_note(" (see Files)")
     plain_text("\n".join(state.take_problems()), "problem")
     plain_text(note, "correction")
     state.set_upload_in_use(uses_upload())
@@ -75,8 +85,9 @@ def page_frame(title: str) -> Iterator[None]:
         tools = {"style": source("toolbar.css"), "paper": paper_theme(), "script": PLOTLY_SCRIPT}
         mount("tools", "tools", tools, None)
         keep_copy_in_tab()
-    with st.container(key="corner"):
+    with st.container(key="corner", horizontal=True, vertical_alignment="center", wrap=False):
         _presentation_switch()
+        _sign_out_link()
     with state.reporting():
         _check_model()
     # Always there, so that a message moves no element to another slot, which would redraw it.

@@ -81,6 +81,9 @@ def test_sign_in_covers_everything_and_only_the_provider_is_contacted(
             page.goto(f"{url}/{path}")
             expect(page).to_have_title(re.compile(title))
             expect(page.get_by_text(CREDIT).last).to_be_attached()  # it ends every page
+    page.get_by_role("link", name="Sign out").click()
+    expect(page.get_by_text("You are signed out.")).to_be_visible()
+    assert page.request.get(f"{url}/").status == 401
     assert set(attempts.read_text().splitlines()) == {str(provider.server_address)}
 
 
