@@ -1,16 +1,17 @@
 """`/files`: predictions for a table of glasses, and the team's own measurements."""
 
+from dataclasses import replace
 from functools import cache
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard import models
+from dashboard import models, state
 from dashboard.widgets import pickers
 from dashboard.widgets.batch import batch_results
 from dashboard.widgets.downloads import table_downloads
 from dashboard.widgets.review import review_results
-from dashboard.widgets.table_input import Given, reading_account, table_input
+from dashboard.widgets.table_input import Given, give, reading_account, table_input
 from dashboard.widgets.text import plain_text
 from engine.data.tables.reading import Table, read_table
 from engine.data.tables.writing import table_bytes
@@ -28,7 +29,7 @@ def _example(measured: bool) -> Table:
 
 @cache
 def _example_correction() -> Corrected:
-    return correct(models.served_bundle().model("atlas"), *_example(True).measurements())
+    return correct(models.correctable_model(), *_example(True).measurements())
 
 
 def _offer_example(measured: bool) -> None:
@@ -36,6 +37,22 @@ def _offer_example(measured: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("The example:", width="content")
         table_downloads(example_table, "example")
+
+
+def _correct_with(table: Table) -> None:
+    models.set_upload(table.measurements())
+
+
+def _offer_correction(given: Given) -> None:
+    """A laboratory's sheet often holds measured values too, and need not be uploaded twice."""
+
+    def hand_over() -> None:
+        give("measurements", replace(given, measured=True, accept=_correct_with, answers=dict(given.answers)))
+        state.set_choice("section", "measurements")
+
+    if given.table and given.table.account.unused:
+        meaning = "If the columns not used hold measured properties, they correct every page, for you alone"
+        st.button("Use it as measurements", on_click=hand_over, help=meaning)
 
 
 def _predictions(given: Given | None, below: DeltaGenerator) -> None:
@@ -77,14 +94,14 @@ def show() -> None:
         section = pickers.option_picker("What to do", "section", _SECTIONS, buttons=True)
         measured = section == "measurements"
         if measured:
-            given = table_input(
-                section, True, lambda table: models.set_upload(table.measurements()), models.remove_upload
-            )
+            given = table_input(section, True, _correct_with, models.remove_upload)
         else:
             given = table_input(section)
         correction = models.current_correction()
         if given:
             reading_account(given.name, given.table, given.problem)
+            if not measured:
+                _offer_correction(given)
         elif not (measured and correction):
             _offer_example(measured)
 

@@ -57,6 +57,12 @@ class Given:
             self.problem = str(error)
 
 
+def give(purpose: str, given: Given) -> None:
+    """Read this table, and put it where `table_input` finds it."""
+    st.session_state[f"given-{purpose}"] = given
+    given.read()
+
+
 def table_input(
     purpose: str,
     measured: bool = False,
@@ -68,8 +74,7 @@ def table_input(
     uploader = st.session_state.setdefault(box, token_hex(4))
 
     def take(name: str, content: bytes | str) -> None:
-        st.session_state[slot] = Given(name, content, measured, accept)
-        st.session_state[slot].read()
+        give(purpose, Given(name, content, measured, accept))
         del st.session_state[box]  # new keys empty the uploader and close the paste box
 
     def take_file() -> None:

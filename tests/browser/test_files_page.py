@@ -95,6 +95,15 @@ def test_an_upload_corrects_its_viewer_alone(dashboard, new_page):
     expect(shown_tg(owner)).to_have_text(before)
 
 
+def test_a_predicted_sheet_becomes_the_measurements_with_its_answers(dashboard, page):
+    page.goto(f"{dashboard}/files")
+    upload(page, lab_file(30).replace(" (mol%)", ""))
+    page.get_by_text("mol%", exact=True).click()
+    page.get_by_role("button", name="Use it as measurements").first.click()
+    expect(page.get_by_text("Corrected with 3 of your measured glasses")).to_be_visible()
+    expect(page.get_by_text("Row 5 (secret-3)")).to_contain_text("looks like kelvin")
+
+
 def test_equal_downloads_of_two_viewers_share_no_address(dashboard, new_page):
     addresses = set()
     for page in (new_page(), new_page()):
