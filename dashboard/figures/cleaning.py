@@ -12,7 +12,7 @@ from dashboard.figures.style import Figure
 def funnel_figure(counts: pd.DataFrame, chosen: str) -> Figure:
     """`counts` has a row per `step`, with the `samples` left after it and the number `removed`."""
     steps = counts["step"].tolist()
-    labels = ["<br>".join(wrap(step, 34)) for step in style.chart_text(counts["step"].to_numpy())]
+    labels = ["<br>".join(wrap(step, 38)) for step in style.chart_text(counts["step"].to_numpy())]
     bar = {"type": "bar", "orientation": "h", "y": labels, "customdata": steps, "cliponaxis": False}
     left = bar | {
         "x": counts["samples"].tolist(),

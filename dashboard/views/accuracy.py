@@ -53,7 +53,11 @@ def _charts(split: str, family: str, key: str) -> None:
 
 def _glassnet(measure: str) -> None:
     st.subheader("Against GlassNet, on its own test split", anchor=False)
-    panel(error_table(study_table("glassnet.errors"), "GlassNet", measure), "glassnet")
+    panel(
+        error_table(study_table("glassnet.errors"), "GlassNet", measure),
+        "glassnet",
+        title="Errors on GlassNet's test split",
+    )
     plain_text("This atlas was trained without those glasses. GlassNet predicts no bulk modulus.", "note")
 
 
@@ -75,15 +79,27 @@ def show() -> None:
     st.subheader("What to expect on a new glass", anchor=False)
     new = _rows("errors", split="new-publication", family=family, model="atlas").set_index("property")
     sentences = ([PROPERTIES[name].label, expectation(name, scores)] for name, scores in new.iterrows())
-    panel(text_table(["Property", family], sentences, prose=True), "expectations")
+    panel(
+        text_table(["Property", family], sentences, prose=True),
+        "expectations",
+        title="What to expect on a new glass",
+    )
 
     st.subheader("Errors by model", anchor=False)
     measure = pickers.option_picker("Measure", "measure", _MEASURES, buttons=True)
-    panel(error_table(_rows("errors", split=split, family=family), _BESIDE, measure), "errors")
+    panel(
+        error_table(_rows("errors", split=split, family=family), _BESIDE, measure),
+        "errors",
+        title=f"{_MEASURES[measure]}: {family}, {_SPLITS[split].lower()}",
+    )
     plain_text("Brackets give a 90% range, from resampling publications. The teacher is not served.", "note")
 
     st.subheader(f"{PROPERTIES[key].label}: where the intervals hold", anchor=False)
-    panel(coverage_table(_rows("coverage", split=split, property=key), key), "coverage")
+    panel(
+        coverage_table(_rows("coverage", split=split, property=key), key),
+        "coverage",
+        title=f"{PROPERTIES[key].label}: coverage of the intervals",
+    )
     plain_text("Thirds are of the oxide glasses, by distance from the training glasses.", "note")
     if bundle.has_table("glassnet.errors"):
         _glassnet(measure)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -27,8 +28,8 @@ _SHOWN_SOURCES = 40
 def _counts(key: str) -> pd.DataFrame:
     counts = study_table(f"{_PIPELINE}.cleaning_counts")
     counts = counts[counts["property"] == key]
-    lost = -counts[["samples", "compounds"]].diff().fillna(0).astype(int)
-    return counts.assign(removed=lost["samples"], compounds_removed=lost["compounds"])
+    change = counts[["samples", "compounds"]].diff().fillna(0).astype(int)
+    return counts.assign(removed=-change["samples"], compounds_change=change["compounds"])
 
 
 def _removed_glasses(key: str, step: str) -> Glasses:
@@ -41,9 +42,7 @@ def _show_removed(glasses: Glasses, key: str) -> None:
     row, basis, model = PROPERTIES[key], state.workspace().basis, served_bundle().model("atlas")
     sources = pd.Series(citations(glasses.records))
     sizes = sources.value_counts().head(_SHOWN_SOURCES)
-    examples = glasses.take(
-        sources.drop_duplicates().reset_index().set_index(0)["index"][sizes.index].to_numpy()
-    )
+    examples = glasses.take(np.array([(sources == source).argmax() for source in sizes.index]))
     compositions, values = examples.compositions(), examples.records[key].to_numpy()
     predicted = model.values(compositions, [key])[:, 0]
     rows = (
@@ -55,10 +54,16 @@ def _show_removed(glasses: Glasses, key: str) -> None:
         ]
         for at, (source, size) in enumerate(sizes.items())
     )
-    headers = [f"First glass removed ({basis}%)", "Source", "Removed", f"Published {row.unit}", "Predicted"]
-    panel(text_table(headers, rows), "removed")
+    headers = [
+        f"First glass removed ({basis}%)",
+        "Source",
+        "Removed",
+        f"Published ({row.unit})" if row.unit else "Published",
+        "Predicted",
+    ]
+    panel(text_table(headers, rows), "removed", title=f"{row.label}: removed values, by source")
     with st.container(horizontal=True, vertical_alignment="center"):
-        table_downloads(lambda: records_export(glasses, basis), "removed")
+        table_downloads(lambda: records_export(glasses, basis), "removed", len(glasses))
         plain_text(
             f"{len(sizes)} of {sources.nunique():,} sources are shown. The file has every glass.", "note"
         )
@@ -76,14 +81,24 @@ def show() -> None:
         if str(point["index"]) in steps:
             state.set_choice("step", str(point["index"]))
 
+    description = f"{PROPERTIES[key].label}: measurements left after each cleaning step"
     left, right = st.columns([1.1, 1])
     with left:
-        description = f"{PROPERTIES[key].label}: measurements left after each cleaning step"
-        chart(funnel_figure(counts, steps[place]), "funnel", description, "31rem", choose)
+        chart(funnel_figure(counts, steps[place]), "funnel", description, "34rem", choose)
     with right:
-        columns = counts[["removed", "samples", "compounds_removed", "compounds"]].map("{:,}".format)
-        headers = ["Step", "Removed", "Left", "Compounds removed", "Compounds left"]
-        panel(text_table(headers, pd.concat([counts["step"], columns], axis=1).to_numpy().tolist()), "counts")
+        rows = (
+            [
+                row.step,
+                f"{row.removed:,}",
+                f"{row.samples:,}",
+                f"{row.compounds:,}",
+                number(row.compounds_change, 0, True),
+            ]
+            for row in counts.itertuples()
+        )
+        panel(
+            text_table(["Step", "Removed", "Left", "Compounds", "Change"], rows), "counts", title=description
+        )
 
     st.subheader(steps[place], anchor=False)
     glasses = _removed_glasses(key, steps[place])

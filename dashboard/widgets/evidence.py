@@ -9,6 +9,7 @@ import pandas as pd
 from dashboard.formatting import MISSING, number
 from dashboard.models import served_bundle
 from dashboard.widgets.panel import Markup, tag
+from dashboard.widgets.tables import wide_table
 from engine.properties import PROPERTIES
 from engine.studies.scores import error_ratios, geometric_mean
 
@@ -24,12 +25,12 @@ def study_table(name: str) -> pd.DataFrame:
 def text_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], prose: bool = False) -> Markup:
     """The first cell of each row heads it. The others are numbers, or sentences if `prose`."""
     align = "text" if prose else ""
-    head = tag("tr", tag("th", headers[0], css="text"), (tag("th", text, css=align) for text in headers[1:]))
+    head = [tag("th", headers[0], css="text"), *(tag("th", text, css=align) for text in headers[1:])]
     body = (
         tag("tr", tag("th", first, css="text"), (tag("td", cell, css=align) for cell in cells))
         for first, *cells in rows
     )
-    return tag("div", tag("table", tag("thead", head), tag("tbody", body)), css="scroll")
+    return wide_table(head, body)
 
 
 def _digits(value: float, significant: int = 3) -> str:
@@ -71,12 +72,12 @@ def error_table(errors: pd.DataFrame, beside: str, measure: str = "mae") -> Mark
 
 def coverage_table(coverage: pd.DataFrame, key: str) -> Markup:
     def row(group: dict) -> list[Cell]:
-        shares = (f"{100 * group[name]:.0f}" for name in ("coverage_low", "coverage_high"))
+        low, high = (f"{100 * group[name]:.0f}" for name in ("coverage_low", "coverage_high"))
         return [
             group["group"][0].upper() + group["group"][1:],
             f"{group['glasses']:,}",
             _digits(group["mae"]),
-            _with_range(f"{100 * group['coverage']:.1f}", *shares),
+            _with_range(f"{100 * group['coverage']:.1f}", low, high),
             f"{group['interval_score_ratio']:.2f}",
         ]
 

@@ -46,4 +46,7 @@ def _backend(cluster: str | None) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {cluster}.") from error
     with client, parallel_config(backend="dask"):
+        # With fewer threads to use, joblib would run the jobs on this machine without a word.
+        if sum(client.nthreads().values()) < 2:
+            raise InputError(f"The cluster at {cluster} needs two workers, or one with two threads.")
         yield

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from distributed import Client
 from typer.testing import CliRunner
 
 import engine
@@ -120,6 +121,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_bundle(tmp_path, monkeypa
         workers = {
             str(worker.pid): worker for worker in (start("worker", address, *options) for _ in range(2))
         }
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
         running = threads.submit(run_jobs, [Job(tmp_path / "cluster", "atlas", make)], address)
         deadline = time.monotonic() + 120
         while (
