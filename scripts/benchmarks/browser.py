@@ -69,6 +69,9 @@ def server_process(
         finally:
             server.kill()
             server.wait()
+            log.seek(0)
+            if "Traceback" in (written := log.read()):  # viewers are shown none
+                print(written, file=sys.stderr)
 
 
 @contextmanager

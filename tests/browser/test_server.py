@@ -80,6 +80,7 @@ def test_reloading_after_a_restart_brings_back_the_view(page):
         page.get_by_label("PbO in wt%").fill("31")
         page.keyboard.press("Enter")
         expect(page).to_have_url(re.compile("glass=54SiO2-31PbO-15K2O"))
+        expect(cards).to_contain_text("54SiO₂-31PbO")
         before = cards.text_content()
     with running_server(port=port):
         page.reload()
