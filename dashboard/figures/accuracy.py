@@ -13,6 +13,7 @@ _MARKERS = {
     "Extra trees": {"color": style.MEASURED, "symbol": "diamond", "size": 12},
 }
 _GUIDE = {"type": "line", "line": {"color": style.MUTED, "width": 1.5, "dash": "dash"}}
+_MARGIN = {"t": 34}  # room for the export buttons
 _BINS = 70
 
 
@@ -31,6 +32,7 @@ def ratios_figure(ratios: pd.DataFrame, beside: str) -> Figure:
         for model, marker in _MARKERS.items()
     ]
     layout = {
+        "margin": _MARGIN,
         "xaxis": {"title": {"text": f"Mean error ÷ {beside}'s"}},
         "yaxis": {"autorange": "reversed", "ticks": ""},
         "shapes": [_GUIDE | {"x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper"}],
@@ -63,6 +65,7 @@ def parity_figure(measured: pd.Series, predicted: pd.Series, key: str) -> Figure
     }
     unit = f" ({row.unit})" if row.unit else ""
     layout = {
+        "margin": _MARGIN,
         "xaxis": {"title": {"text": f"Measured{unit}"}},
         "yaxis": {"title": {"text": f"Predicted{unit}"}},
         "shapes": [_GUIDE | {"x0": low, "x1": high, "y0": low, "y1": high}],
@@ -87,6 +90,7 @@ def calibration_figure(calibration: pd.DataFrame, key: str) -> Figure:
         }
 
     layout = {
+        "margin": _MARGIN,
         "xaxis": {"title": {"text": "Promised coverage (%)"}, "range": [0, 102]},
         "yaxis": {"title": {"text": "Observed coverage (%)"}, "range": [0, 102]},
         "shapes": [_GUIDE | {"x0": 0, "x1": 100, "y0": 0, "y1": 100}],

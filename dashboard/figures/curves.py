@@ -73,7 +73,7 @@ def _value_range(series: Series, key: str) -> list[float] | None:
         return None
     measured = series.measured[key].values
     bulk = np.quantile(measured, [0.01, 0.99]) if len(measured) else measured
-    band = np.quantile(estimate.low[grounded], 0.1), np.quantile(estimate.high[grounded], 0.9)
+    band = np.quantile(estimate.low[grounded], 0.2), np.quantile(estimate.high[grounded], 0.75)
     shown = np.concatenate([band, estimate.value[grounded], bulk])
     margin = 0.07 * np.ptp(shown)
     return [shown.min() - margin, shown.max() + margin]

@@ -22,7 +22,7 @@ _MEANINGS = {
 }
 _MEASURES = {"mae": "Mean error", "median_error": "Median error", "rmse": "RMSE"}
 _BESIDE = "XGBoost"
-_HEIGHT = "max(24rem, 100vh - 22rem)"
+_HEIGHT = "clamp(24rem, 100vh - 22rem, 36rem)"
 
 
 def _rows(name: str, **wanted: str) -> pd.DataFrame:

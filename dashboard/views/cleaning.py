@@ -100,6 +100,7 @@ def show() -> None:
             text_table(["Step", "Removed", "Left", "Compounds", "Change"], rows), "counts", title=description
         )
 
+    plain_text("Verdicts on sources are model-labelled, so some of those sources may be right.", "note")
     st.subheader(steps[place], anchor=False)
     glasses = _removed_glasses(key, steps[place])
     if len(glasses):

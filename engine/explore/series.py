@@ -62,10 +62,12 @@ def swap_line(glass: Compositions, component: str, replaced: str, basis: Basis) 
 
 
 def supported_span(model: Model, line: Line) -> tuple[float, float]:
-    """The stretch worth showing first, where most properties are grounded, rounded outwards to 5%."""
+    """The stretch worth showing first, where the properties have most support, rounded outwards to 5%."""
     amounts = np.linspace(0, line.most, _POINTS)
     prediction = model.predict(line.at(amounts), choose_properties(None, model.keys))
-    counts = np.sum([prediction.grounded(key) for key in prediction.estimates], axis=0)
+    counts = np.sum(
+        [prediction.glass_nearby * estimate.support for estimate in prediction.estimates.values()], axis=0
+    )
     best = amounts[counts >= 0.8 * counts.max()]
     if len(best) < 2:
         return 0.0, line.most

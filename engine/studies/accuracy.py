@@ -114,7 +114,7 @@ def _by_distance_and_family(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFr
     ranks = oxides.groupby("property")["distance"].rank(method="first", pct=True)
     yield from oxides.groupby(pd.cut(ranks, 3, labels=THIRDS), observed=True)
     for level in reversed(Support):
-        yield f"{level.label} support", oxides[oxides["support"] == level]
+        yield f"support: {level.label}", oxides[oxides["support"] == level]
 
 
 def _calibration(rows: pd.DataFrame, quantiles: pd.DataFrame) -> pd.DataFrame:

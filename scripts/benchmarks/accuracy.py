@@ -58,7 +58,7 @@ def _interval_rows(coverage: pd.DataFrame) -> list[Row]:
     scores = coverage[coverage["split"] == "new-publication"].set_index(["group", "property"]).sort_index()
     oxides = scores.loc[ALL_OXIDES]
     score = geometric_mean(oxides.loc[list(MAIN_KEYS), "interval_score_ratio"])
-    by_support = [scores.loc[f"{level.label} support", "mae"] / oxides["mae"] for level in reversed(Support)]
+    by_support = [scores.loc[f"support: {level.label}", "mae"] / oxides["mae"] for level in reversed(Support)]
     relative = [geometric_mean(ratios[list(MAIN_KEYS)].dropna()) for ratios in by_support]
     return [
         _coverage_row("Coverage, the nine pooled", oxides.loc[POOLED], 94, 96),
