@@ -13,6 +13,7 @@ from pymoo.core.problem import Problem
 from pymoo.core.repair import Repair
 
 from engine.bundle import load_bundle
+from engine.chemistry.valences import usual_oxide
 from engine.data.cleaning import DISTINCT, apply_steps
 from engine.data.families import OXIDE_FAMILIES, glass_families
 from engine.data.glasses import Glasses, load_sciglass
@@ -24,7 +25,7 @@ from engine.explore.design.judging import Judge, Pool
 from engine.explore.design.limits import Range
 from engine.explore.design.results import DEFAULT_COUNT, Design, run_design
 from engine.explore.design.seeds import Library
-from engine.explore.design.space import design_space
+from engine.explore.design.space import OXIDISED, design_space
 from engine.explore.search import Query, search
 from engine.explore.ternary import predict_map, triangle_of
 from engine.models.protocol import Model
@@ -64,7 +65,8 @@ def _briefs(
     random, briefs = np.random.default_rng(0), []
     for row in random.choice(rows, 100, replace=False):
         named = setting.unseen.take(np.array([row])).compositions().components if own_components else ()
-        space = design_space(dict.fromkeys(named, Range()), "mol", others=True)
+        allowed = [usual_oxide(name) if name in OXIDISED else name for name in named]  # no bare metals
+        space = design_space(dict.fromkeys(allowed, Range()), "mol", others=True)
         briefs.append(Brief(setting.targets(row, random, tolerance), {}, space))
     return briefs
 

@@ -28,7 +28,7 @@ _ALKALIS = ("Li2O", "Na2O", "K2O")
 _MOST_TOGETHER: dict[tuple[str, ...], int] = {_ALKALIS: 45, (*_ALKALIS, "MgO", "CaO", "SrO", "BaO"): 60}
 _FORMERS = ("SiO2", "B2O3", "P2O5")
 # Elements that an oxide melt holds only as oxides.
-_OXIDISED = CATION_CHARGES.keys() - ANION_CHARGES.keys() - {"Ag", "Au", "Cu", "Pt", "Pd", "C"}
+OXIDISED = CATION_CHARGES.keys() - ANION_CHARGES.keys() - {"Ag", "Au", "Cu", "Pt", "Pd", "C"}
 _LEAST_FORMERS = 0.25  # of the cations; niobium phosphates and dense lanthanum flints have little more
 _LEAST_AMOUNT = 1.0  # percent: less of an optional component is not worth weighing
 _STEPS = (0.1, 0.01, 0.001, 0.0001)
@@ -218,7 +218,7 @@ def design_space(
     if not components:
         raise InputError("Every component is banned.")
     if any("O" in element_counts(name) for name in components):
-        for metal in sorted(named.keys() & _OXIDISED):
+        for metal in sorted(named.keys() & OXIDISED):
             raise InputError(f"{metal} would be the bare element. Give the limits of {usual_oxide(metal)}.")
     if len(chosen := {*named, *start}) > MOST_COMPONENTS:
         raise InputError(f"A design may name {MOST_COMPONENTS} components at most, got {len(chosen)}.")
