@@ -35,7 +35,7 @@ def test_a_click_on_the_funnel_lists_what_that_step_removed(page, dashboard):
     bar.click(force=True)
     expect(page.get_by_role("heading", name="Outside the physical range")).to_be_visible()
     with page.expect_download() as download:
-        page.get_by_role("button", name="download CSV").click()
+        page.locator(".st-key-download-removed-csv").get_by_role("button").click()
     assert ",4122," in download.value.path().read_text("utf-8").replace(
         "\n", ","
     )  # SciGlass's wildest density
