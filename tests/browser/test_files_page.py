@@ -19,6 +19,7 @@ def lab_file(offset):
 
 def upload(page, text):
     file = {"name": "melts.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    expect(page.locator("input[type=file]")).to_have_count(1)  # a used box stays until the run ends
     page.locator("input[type=file]").set_input_files(file)
 
 
