@@ -1,8 +1,18 @@
 """Errors whose messages are written for users."""
 
+from collections.abc import Iterable
+
 
 class InputError(ValueError):
     """A formula, table or option cannot be used. The message names the cause."""
+
+
+class GlassRefused(InputError):
+    """A model does not take glasses of this kind. `rows` are the positions in the batch of all of them."""
+
+    def __init__(self, message: str, rows: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.rows = tuple(map(int, rows))
 
 
 class BundleError(RuntimeError):

@@ -24,7 +24,7 @@ from engine.chemistry.notation import subscripted
 from engine.explore.effects import one_percent_effects, replaceable
 from engine.explore.nearest import nearest_evidence
 from engine.explore.viscosity import viscosity_curve
-from engine.models.protocol import Model, Prediction
+from engine.models.protocol import Model, PhysicalModel, Prediction
 from engine.properties import choose_properties
 
 
@@ -83,7 +83,7 @@ def _nearest(prediction: Prediction, keys: Sequence[str]) -> None:
     )
 
 
-def _viscosity(model: Model, prediction: Prediction) -> None:
+def _viscosity(model: PhysicalModel, prediction: Prediction) -> None:
     curve = viscosity_curve(model, state.workspace().glass)
     st.header("Viscosity", anchor=False)
     note = f"Fragility index {curve.fragility:.0f}. The band is the 95% interval in temperature."
@@ -124,7 +124,7 @@ def show() -> None:
     _effects(model, [key for key in (*main, "working_point") if key in model.keys])
     _nearest(prediction, main)
     left, right = st.columns([1, 1.25], gap="medium")
-    if set(REFERENCE_POINTS) <= set(model.keys):
+    if isinstance(model, PhysicalModel) and set(REFERENCE_POINTS) <= set(model.keys):
         with left:
             _viscosity(model, prediction)
     if further:

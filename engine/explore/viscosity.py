@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.chemistry.composition import Compositions
 from engine.models.physics import LATENTS, myega_parameters, temperatures_at
-from engine.models.protocol import Model
+from engine.models.protocol import PhysicalModel
 from engine.properties import PROPERTIES
 
 _LEVELS = np.linspace(0, 14, 57)
@@ -24,7 +24,7 @@ class ViscosityCurve:
     disagrees_with_tg: bool
 
 
-def viscosity_curve(model: Model, glass: Compositions) -> ViscosityCurve:
+def viscosity_curve(model: PhysicalModel, glass: Compositions) -> ViscosityCurve:
     """The MYEGA curve. Its band joins the calibrated intervals of the five reference points."""
     named = dict(zip(LATENTS, model.latents(glass)[0], strict=True))
     scaled = temperatures_at(named, list(_LEVELS))

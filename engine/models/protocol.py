@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -26,12 +26,19 @@ class Support(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """One property in its own unit; each array is (n_glasses,)."""
+    """One property in its own unit; each array is (n_glasses,).
+
+    Where the model has no answer, the numbers are NaN, support is NONE, and `reasons` says why.
+    """
 
     value: np.ndarray
     low: np.ndarray  # `low` to `high` is a 95% interval for a new measurement
     high: np.ndarray
     support: np.ndarray  # `Support` values
+    reasons: np.ndarray | None = None  # of str, "" beside a value; None from a model that always answers
+
+    def reason(self, row: int = 0) -> str:
+        return "" if self.reasons is None else str(self.reasons[row])
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,8 @@ class Prediction:
 
 
 class Model(Protocol):
+    """`values` and `predict` raise `GlassRefused` for glasses of a kind that the model does not take."""
+
     @property
     def keys(self) -> tuple[str, ...]:
         """The properties that it predicts."""
@@ -54,8 +63,13 @@ class Model(Protocol):
 
     def predict(self, glasses: Compositions, keys: Sequence[str]) -> Prediction: ...
 
-    def latents(self, glasses: Compositions) -> np.ndarray:
-        """(n_glasses, n_latents): what `physics` turns into properties and viscosity curves."""
-
     def unseen_elements(self, glasses: Compositions) -> tuple[str, ...]:
         """Elements of these glasses that no training glass held."""
+
+
+@runtime_checkable
+class PhysicalModel(Model, Protocol):
+    """A model whose properties follow from physical quantities, so that it has a viscosity curve."""
+
+    def latents(self, glasses: Compositions) -> np.ndarray:
+        """(n_glasses, n_latents): what `physics` turns into properties and viscosity curves."""
