@@ -8,12 +8,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 import safetensors.numpy
 
+from engine.chemistry.composition import Compositions
 from engine.errors import BundleError, InputError
 from engine.models.atlas import Atlas
 from engine.models.protocol import Model
@@ -21,7 +23,11 @@ from engine.paths import SHIPPED_BUNDLE
 
 FORMAT_VERSION = 1
 _MANIFEST = "manifest.json"
-_MODELS = {"atlas": Atlas}
+BLIND_MODELS = tuple(f"blind-{depth}" for depth in (2, 4, 8, 16, 32))
+_PAPER_MODELS = {
+    "kiss-gp": "engine.models.kiss_gp:KissGP",
+    **dict.fromkeys(("informed", *BLIND_MODELS), "engine.models.binary_ensemble:BinaryEnsemble"),
+}
 _MEND = "Reinstall Glass Atlas, or make the bundle again with `glassatlas train --out DIR`."
 
 
@@ -42,17 +48,11 @@ class Bundle:
         self._files = {
             name: _read_file(folder / name, digest) for name, digest in self.manifest["files"].items()
         }
-        self._models: dict[str, Model] = {
-            name: _MODELS[name](
-                part["properties"], safetensors.numpy.load(self._files[f"{name}.safetensors"])
-            )
-            for name, part in self.manifest["parts"].items()
-            if name in _MODELS
-        }
+        self._models: dict[str, Model] = {}
 
     @property
     def model_names(self) -> tuple[str, ...]:
-        return tuple(self._models)
+        return tuple(name for name in ("atlas", *_PAPER_MODELS) if name in self.manifest["parts"])
 
     @property
     def version(self) -> str:
@@ -65,9 +65,31 @@ class Bundle:
         return any(part.get("private") for part in self.manifest["parts"].values())
 
     def model(self, name: str) -> Model:
+        """Built on first use."""
+        if name not in self.model_names:
+            raise InputError(f"This bundle has no model {name!r}. {self._other_models(name)}")
         if name not in self._models:
-            raise InputError(f"This bundle has no model {name!r}. Choose from: {', '.join(self._models)}.")
+            contents = self.manifest["parts"][name]["properties"], self.arrays(name)
+            self._models[name] = (
+                Atlas(*contents)
+                if name == "atlas"
+                else resolve_name(_PAPER_MODELS[name])(*contents, self._glass_nearby)
+            )
         return self._models[name]
+
+    def _other_models(self, name: str) -> str:
+        choices = f"Choose from: {', '.join(self.model_names)}."
+        if name in BLIND_MODELS:
+            return f"{choices} `glassatlas train extrapolation --out DIR` makes a bundle that has it."
+        return choices
+
+    def _glass_nearby(self, glasses: Compositions) -> np.ndarray:
+        """A fact about the measured glasses, so every model takes it from `atlas`, which saw them all."""
+        holder = self if "atlas" in self.model_names else load_bundle()
+        return cast(Atlas, holder.model("atlas")).glass_nearby(glasses)
+
+    def arrays(self, part: str) -> dict[str, np.ndarray]:
+        return safetensors.numpy.load(self._files[f"{part}.safetensors"])
 
     def has_table(self, name: str) -> bool:
         return f"{name}.parquet" in self._files

@@ -12,6 +12,8 @@ import typer
 class Topic(StrEnum):
     ACCURACY = "accuracy"
     GLASSNET = "glassnet"
+    EXTRAPOLATION = "extrapolation"
+    UNCERTAINTY = "uncertainty"
     SPEED = "speed"
     MEASUREMENTS = "measurements"
     DESIGN = "design"

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,8 @@ from engine.paths import SHIPPED_BUNDLE
 class What(StrEnum):
     ATLAS = "atlas"
     ACCURACY = "accuracy"
+    EXTRAPOLATION = "extrapolation"
+    UNCERTAINTY = "uncertainty"
 
 
 class Device(StrEnum):
@@ -50,34 +53,37 @@ def train(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask scheduler's workers.")
     ] = None,
-    runs: Annotated[Path, typer.Option(metavar="DIR", help="Where held-out models are kept.")] = Path("runs"),
+    runs: Annotated[Path, typer.Option(metavar="DIR", help="Where finished jobs are kept.")] = Path("runs"),
 ) -> None:
     """Train models on SciGlass and your own tables, and write a bundle."""
     if find_spec("torch") is None:  # the serving image leaves it out
         say("Error: Training needs torch. Install it with: pip install torch")
         raise typer.Exit(NOTHING_WRITTEN)
 
-    from engine.bundle import check_destination, load_bundle, write_bundle
+    from engine.bundle import BLIND_MODELS, check_destination, load_bundle, write_bundle
     from engine.data.team import removal_messages
-    from engine.studies.accuracy import build_accuracy
-    from engine.studies.atlas import Run, build_atlas
-    from engine.studies.held_out import accuracy_jobs
+    from engine.studies.atlas import build_atlas
     from engine.studies.jobs import Job, run_jobs
+    from engine.studies.run import Run
 
     with reported_errors():
         wanted, paths = what or [What.ATLAS], data or []
         check_destination(out)
         if paths and What.ATLAS not in wanted:
-            raise InputError("--data is for training atlas. The accuracy study uses SciGlass alone.")
-        if paths and out.resolve() == SHIPPED_BUNDLE.resolve():
+            raise InputError("--data is for training atlas. The studies use SciGlass alone.")
+        ships = out.resolve() == SHIPPED_BUNDLE.resolve()
+        if paths and ships:
             raise InputError("The shipped bundle is public. Name another folder for one with your own data.")
         tables = [table for path in paths if (table := read_measurements(path, chosen_basis(basis)))]
-        run = Run.chosen(effort, device and device.value, seed)
+        run = Run.chosen(effort and effort.value, device and device.value, seed)
 
+        studies = {name: import_module(f"engine.studies.{name}") for name in wanted if name != What.ATLAS}
         jobs = [Job(out, "atlas", partial(build_atlas, run, None, tables))] if What.ATLAS in wanted else []
-        run_jobs(jobs + (accuracy_jobs(run, runs) if What.ACCURACY in wanted else []), cluster)
-        if What.ACCURACY in wanted:
-            write_bundle(out, {"accuracy": build_accuracy(runs)})
+        jobs += [job for study in studies.values() for job in study.jobs(run, runs)]
+        run_jobs(list({(job.folder, job.part): job for job in jobs}.values()), cluster)  # studies share some
+        for study in studies.values():
+            parts = study.parts(run, runs)
+            write_bundle(out, {name: parts[name] for name in parts if not (ships and name in BLIND_MODELS)})
         if paths:
             for line in removal_messages(load_bundle(out).table("atlas.cleaning_removed")):
                 say(line)

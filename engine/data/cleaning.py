@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.data.glasses import Glasses
+from engine.data.glasses import Glasses, load_sciglass
 from engine.data.sciglass_values import EXPANSION_RANGES, MEASURED
 from engine.data.splits import composition_texts
 
@@ -92,3 +92,8 @@ def apply_steps(glasses: Glasses, steps: Sequence[Step]) -> Glasses:
     for step in steps:
         glasses = step.apply(glasses)
     return glasses
+
+
+def distinct_glasses() -> Glasses:
+    """SciGlass, one row per composition."""
+    return apply_steps(load_sciglass(), DISTINCT)

@@ -7,17 +7,21 @@ import numpy as np
 
 from engine.chemistry.composition import Compositions
 from engine.chemistry.elements import element_symbols
-from engine.chemistry.formulas import stoichiometry
 from engine.models.features import coordinates, features, log_atomic_mass
-from engine.models.landmarks import NEARBY, SPACING, Landmarks, support_at
+from engine.models.landmarks import NEARBY, SPACING
 from engine.models.network import Array, forward
 from engine.models.physics import LATENTS, scaled_properties, with_possible_moduli
-from engine.models.protocol import Estimate, Prediction, Support
+from engine.models.protocol import Estimate, Prediction
+from engine.models.surroundings import Surroundings, array_group
 from engine.properties import MAIN_KEYS, PROPERTIES
 
 _TILE = 512  # rows that stay in the processor's cache from layer to layer
 _ROW_MULTIPLE = 16  # padding to this keeps BLAS on one kernel, so that no batch changes a result
-_TRACE = 0.002  # more than this of an element that a property never met rules out good support
+_SOLID = [key for key in MAIN_KEYS if PROPERTIES[key].solid]
+
+
+def _nearby(to_solid: np.ndarray) -> np.ndarray:
+    return to_solid.min(axis=1) <= NEARBY
 
 
 def half_widths(widths: Array, distances: Array, growth: Array, typical: Array) -> Array:
@@ -69,17 +73,14 @@ class Atlas:
     def __init__(self, keys: Sequence[str], arrays: Mapping[str, np.ndarray]) -> None:
         self.keys = tuple(keys)
         self.arrays = arrays
-        self._known, self._seen = arrays["known_elements"], arrays["seen_elements"]
-        self._network, self._width_network = self.group("network"), self.group("width")
-        self._landmarks = Landmarks.unpack(self.group("landmarks"))
-
-    def group(self, prefix: str) -> dict[str, np.ndarray]:
-        named = ((name.partition("."), array) for name, array in self.arrays.items())
-        return {rest: array for (first, _, rest), array in named if first == prefix}
+        self._known, self._surroundings = arrays["known_elements"], Surroundings(keys, arrays)
+        self._network, self._width_network = array_group(arrays, "network"), array_group(arrays, "width")
 
     def unseen_elements(self, glasses: Compositions) -> tuple[str, ...]:
-        unseen = (glasses.moles.any(axis=0) @ stoichiometry(glasses.components) > 0) & ~self._seen.any(axis=0)
-        return tuple(element_symbols()[column] for column in np.flatnonzero(unseen))
+        return self._surroundings.unseen_elements(glasses)
+
+    def glass_nearby(self, glasses: Compositions) -> np.ndarray:
+        return _nearby(self._surroundings.distances(coordinates(glasses.atom_fractions()), _SOLID))
 
     def latents(self, glasses: Compositions) -> np.ndarray:
         return self._run(glasses, with_widths=False)[1]
@@ -93,16 +94,12 @@ class Atlas:
     def read(self, glasses: Compositions, keys: Sequence[str]) -> Reading:
         points, latents, log_widths = self._run(glasses, with_widths=True)
         columns = [self.keys.index(key) for key in keys]
-        solid = [self.keys.index(key) for key in MAIN_KEYS if PROPERTIES[key].solid]
-        distances, to_solid = np.hsplit(self._landmarks.distances(points, columns + solid), [len(keys)])
+        distances, to_solid = np.hsplit(self._surroundings.distances(points, [*keys, *_SOLID]), [len(keys)])
 
         growth, typical = self.arrays["width_growth"][columns], self.arrays["typical_width"][columns]
         widths = half_widths(np.exp(log_widths[:, columns]), distances, growth, typical)
-        glass_nearby = to_solid.min(axis=1) <= NEARBY
-        support = support_at(distances)
-        foreign = points @ ~self._seen[columns].T > _TRACE
-        doubtful = foreign | np.outer(~glass_nearby, [PROPERTIES[key].solid for key in keys])
-        support[doubtful] = np.minimum(support[doubtful], Support.THIN)
+        glass_nearby = _nearby(to_solid)
+        support = self._surroundings.support_from(points, keys, distances, glass_nearby)
         return Reading(tuple(keys), points, latents, widths, distances, support, glass_nearby)
 
     def _run(self, glasses: Compositions, with_widths: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

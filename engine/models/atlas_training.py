@@ -26,6 +26,7 @@ from engine.models.lessons import lessons
 from engine.models.physics import scaled_properties
 from engine.models.residual_settings import fit_residual_settings
 from engine.models.slips import slip_steps
+from engine.models.surroundings import Surroundings
 from engine.models.trainer import Schedule
 from engine.properties import MAIN_KEYS, PROPERTIES
 
@@ -113,16 +114,13 @@ def train_atlas(given: Glasses, effort: Effort, device: torch.device, seed: int)
         latents = bench.latents(bench.outputs(teachers, atoms).mean(axis=0), atoms)
         return pd.DataFrame(in_units(scaled_properties(latents, keys), keys), others.records.index, keys)
 
-    measured = cleaned.records[keys].notna().to_numpy().T
     network = bench.export(student, bench.latent_centre, bench.latent_spread)
-    landmarks = Landmarks.cover([points[rows] for rows in measured]).pack()
     arrays = {
         **{f"network.{name}": array for name, array in network.items()},
-        **{f"landmarks.{name}": array for name, array in landmarks.items()},
+        **Surroundings.arrays_at([points[cleaned.records[key].notna()] for key in keys]),
         **widths.arrays,
         **residual_settings,
         "known_elements": bench.known,
-        "seen_elements": np.stack([points[rows].any(axis=0) for rows in measured]),
     }
     tables = error_shape(errors / widths.out_of_fold) | {"against_linear": against_linear}
     return TrainedAtlas(Atlas(keys, arrays), teacher, (*TRAINING_ONLY, *slips), tables)

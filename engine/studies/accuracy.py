@@ -8,23 +8,28 @@ import numpy as np
 import pandas as pd
 
 from engine.bundle import Bundle, Part, load_bundle
-from engine.data.cleaning import DISTINCT, apply_steps
+from engine.data.cleaning import distinct_glasses
 from engine.data.families import ALL_OXIDES, OXIDE_FAMILIES, glass_families
-from engine.data.glasses import Glasses, load_sciglass
+from engine.data.glasses import Glasses
 from engine.data.splits import Split, is_test
 from engine.models.atlas import Atlas
 from engine.models.protocol import Model, Support
 from engine.properties import MAIN_KEYS, PROPERTIES
-from engine.studies.held_out import baselines_folder
+from engine.studies.held_out import baselines_folder, split_jobs
+from engine.studies.jobs import Job
+from engine.studies.run import Run
 from engine.studies.scores import POOLED, THIRDS, coverage_scores, error_scores
 
 _PROMISES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _FEWEST_GLASSES = 30  # a smaller group's error says nothing
 
 
-def build_accuracy(runs: Path) -> Part:
-    """From the bundles that `held_out.accuracy_jobs` write."""
-    distinct = apply_steps(load_sciglass(), DISTINCT)
+def jobs(run: Run, runs: Path) -> list[Job]:
+    return [job for split in get_args(Split) for job in split_jobs(split, run, runs)]
+
+
+def parts(run: Run, runs: Path) -> dict[str, Part]:
+    distinct = distinct_glasses()
     by_split, infos = {}, {}
     for split in get_args(Split):
         bundle, baselines = load_bundle(runs / split), load_bundle(baselines_folder(runs, split))
@@ -40,7 +45,7 @@ def build_accuracy(runs: Path) -> Part:
         )
         for name in by_split["random"]
     }
-    return Part({"runs": infos}, tables=tables)
+    return {"accuracy": Part({"runs": infos}, tables=tables)}
 
 
 def accuracy_tables(

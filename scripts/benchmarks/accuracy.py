@@ -5,10 +5,9 @@ import pandas as pd
 from engine.data.families import ALL_OXIDES
 from engine.models.protocol import Support
 from engine.properties import MAIN_KEYS, PROPERTIES
-from engine.studies.accuracy import build_accuracy
-from engine.studies.atlas import Run
-from engine.studies.held_out import accuracy_jobs
+from engine.studies import accuracy
 from engine.studies.jobs import run_jobs
+from engine.studies.run import Run
 from engine.studies.scores import POOLED, THIRDS, error_ratios, geometric_mean
 from scripts.benchmarks.rows import RUNS, Row
 
@@ -75,6 +74,6 @@ def _interval_rows(coverage: pd.DataFrame) -> list[Row]:
 
 
 def run() -> list[Row]:
-    run_jobs(accuracy_jobs(Run.chosen(), RUNS))
-    tables = build_accuracy(RUNS).tables
+    run_jobs(accuracy.jobs(Run.chosen(), RUNS))
+    tables = accuracy.parts(Run.chosen(), RUNS)["accuracy"].tables
     return _error_rows(tables["errors"]) + _interval_rows(tables["coverage"])

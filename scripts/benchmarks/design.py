@@ -14,9 +14,9 @@ from pymoo.core.repair import Repair
 
 from engine.bundle import load_bundle
 from engine.chemistry.valences import usual_oxide
-from engine.data.cleaning import DISTINCT, apply_steps
+from engine.data.cleaning import distinct_glasses
 from engine.data.families import OXIDE_FAMILIES, glass_families
-from engine.data.glasses import Glasses, load_sciglass
+from engine.data.glasses import Glasses
 from engine.data.splits import Split, is_test
 from engine.explore.design.brief import Brief
 from engine.explore.design.chance import ErrorShape, error_shape, values_and_widths
@@ -230,7 +230,7 @@ def run(
     bundle_folder: Path = HELD_OUT_BUNDLE, held_out: Callable[[Glasses, Split], np.ndarray] = is_test
 ) -> list[Row]:
     """To tune, pass `is_validation` and a bundle that saw neither those glasses nor the test glasses."""
-    bundle, glasses = load_bundle(bundle_folder), apply_steps(load_sciglass(), DISTINCT)
+    bundle, glasses = load_bundle(bundle_folder), distinct_glasses()
     hidden = held_out(glasses, "new-publication")
     known = glasses.take(~hidden & ~is_test(glasses, "new-publication"))
     unseen = glasses.take(hidden & (glasses.records[list(MAIN_KEYS)].count(axis=1) >= 3).to_numpy())

@@ -12,9 +12,9 @@ from engine.data.glasses import Glasses
 from engine.data.splits import composition_texts
 from engine.paths import SHIPPED_BUNDLE
 from engine.properties import PROPERTIES
-from engine.studies.atlas import Run
 from engine.studies.held_out import atlas_jobs
 from engine.studies.jobs import run_jobs
+from engine.studies.run import Run
 from engine.studies.scores import error_ratios, error_scores, geometric_mean
 from scripts.benchmarks.glassnet_env import ask_glassnet
 from scripts.benchmarks.rows import RUNS, Row

@@ -14,9 +14,9 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from engine.bundle import load_bundle
-from engine.data.cleaning import DISTINCT, apply_steps
+from engine.data.cleaning import distinct_glasses
 from engine.data.families import glass_families
-from engine.data.glasses import Glasses, load_sciglass
+from engine.data.glasses import Glasses
 from engine.data.splits import Split, is_test
 from engine.data.tables.writing import composition_columns
 from engine.explore.nearest import common_components, measured_glasses
@@ -91,7 +91,7 @@ def learning_rows(
     bundle: Path = HELD_OUT_BUNDLE, is_held_out: Callable[[Glasses, Split], np.ndarray] = is_test
 ) -> list[Row]:
     model, random = load_bundle(bundle).model("atlas"), np.random.default_rng(0)
-    distinct = apply_steps(load_sciglass(), DISTINCT)
+    distinct = distinct_glasses()
     held_out = distinct.take(is_held_out(distinct, "new-publication"))
     trials = pd.concat([trial for key in MAIN_KEYS for trial in _trials(model, held_out, key, random)])
     rest, author, unlike = (trials[trials["group"] == group] for group in ("rest", "author", "unlike"))

@@ -111,8 +111,10 @@ def test_a_prediction_does_not_depend_on_its_batch(atlas, mixed_glasses):
         alone = atlas.predict(mixed_glasses.take([row]), ["tg", "working_point"])
         assert alone.glass_nearby[0] == together.glass_nearby[row]
         for key, estimate in alone.estimates.items():
-            for name, array in vars(estimate).items():
-                assert array[0] == pytest.approx(getattr(together.estimates[key], name)[row], rel=1e-6)
+            for name in ("value", "low", "high", "support"):
+                assert getattr(estimate, name)[0] == pytest.approx(
+                    getattr(together.estimates[key], name)[row], rel=1e-6
+                )
 
 
 def test_the_moduli_are_isotropic(atlas, mixed_glasses):

@@ -23,14 +23,14 @@ from engine.data.cleaning import DISTINCT, apply_steps
 from engine.data.families import ALL_OXIDES
 from engine.data.glasses import load_sciglass
 from engine.data.splits import is_test
-from engine.models import atlas_training
 from engine.models.atlas_training import Effort
 from engine.models.trainer import Schedule
 from engine.studies import atlas as atlas_study
 from engine.studies.accuracy import accuracy_tables
-from engine.studies.atlas import Run, build_atlas
+from engine.studies.atlas import build_atlas
 from engine.studies.held_out import split_hold_out
 from engine.studies.jobs import Job, run_jobs
+from engine.studies.run import Run
 from engine.studies.scores import POOLED, interval_score
 
 SMALL = Schedule(width=48, depth=1, epochs=4, batch_size=256, rate=0.01)
@@ -42,10 +42,11 @@ def some_records():
     return everything.take(everything.records["table"].to_numpy() % 14 == 0)
 
 
+build_tiny = partial(build_atlas, load=some_records, efforts={"quick": TINY})
+
+
 def test_a_held_out_model_learns_and_its_intervals_hold(tmp_path):
-    write_bundle(
-        tmp_path, {"atlas": build_atlas(Run(TINY), split_hold_out("new-publication"), load=some_records)}
-    )
+    write_bundle(tmp_path, {"atlas": build_tiny(Run(), split_hold_out("new-publication"))})
     bundle, distinct = load_bundle(tmp_path), apply_steps(some_records(), DISTINCT)
     test = distinct.take(is_test(distinct, "new-publication"))
     tables = accuracy_tables(bundle, {"teacher": bundle.table("atlas.teacher")}, test)
@@ -60,8 +61,7 @@ def test_a_held_out_model_learns_and_its_intervals_hold(tmp_path):
 
 
 def test_the_command_trains_on_a_teams_table_and_marks_the_bundle(tmp_path, monkeypatch):
-    monkeypatch.setattr(atlas_study, "build_atlas", partial(build_atlas, load=some_records))
-    monkeypatch.setitem(atlas_training.EFFORTS, "quick", TINY)
+    monkeypatch.setattr(atlas_study, "build_atlas", build_tiny)
     lines = [f"{60 + extra},{40 - extra},{700 + extra}" for extra in range(4)]
     (tmp_path / "ours.csv").write_text("\n".join(["CaO (mol%),MgO (mol%),Tg (°C)", *lines]), encoding="utf-8")
     arguments = [
@@ -98,7 +98,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_bundle(tmp_path, monkeypa
         torch.set_num_threads(1)
         everything = load_sciglass()
         return build_atlas(
-            Run(TINY, "cpu"), load=lambda: everything.take(everything.records["table"].to_numpy() % 14 == 0)
+            Run(device="cpu"),
+            load=lambda: everything.take(everything.records["table"].to_numpy() % 14 == 0),
+            efforts={"quick": TINY},
         )
 
     with socket.socket() as probe:
