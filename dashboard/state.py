@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.link import SHARED_NAMES, UPLOAD_FLAG, Workspace, from_parameters, to_parameters
 from engine.chemistry.composition import Compositions
@@ -23,8 +24,7 @@ class _Viewer:
     choices: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))  # by page
     page: str = ""
     shown: dict[str, str] = field(default_factory=dict)  # the choices that this run of the page asked for
-    link: dict[str, str] = field(default_factory=dict)  # as last read or written
-    edited: bool = False
+    arrived: bool = False  # whether the address that the session began with has been read
     wants_home: bool = False
     uses_upload: bool = False
     link_had_upload: bool = False
@@ -46,8 +46,7 @@ def current_page() -> str:
 
 
 def set_workspace(changed: Workspace) -> None:
-    viewer = _viewer()
-    viewer.workspace, viewer.edited = changed, True
+    _viewer().workspace = changed
 
 
 def set_glass(glass: Compositions) -> None:
@@ -91,7 +90,6 @@ def choice(name: str, default: str, read: Callable[[str], T]) -> T:
 def set_choice(name: str, text: str | None) -> None:
     """None returns the choice to its default."""
     viewer = _viewer()
-    viewer.edited = True
     viewer.choices[viewer.page].pop(name, None)
     if text is not None:
         viewer.choices[viewer.page][name] = text
@@ -129,20 +127,19 @@ def correction_is_missing() -> bool:
 
 
 def accept_missing_correction() -> None:
-    viewer = _viewer()
-    viewer.link_had_upload, viewer.edited = False, True
+    _viewer().link_had_upload = False
 
 
 def read_link(page: str) -> None:
     """Follow the address bar where the viewer changed it: a new link, or Back and Forward."""
-    viewer, link = _viewer(), st.query_params.to_dict()
-    # Just after an edit, the browser may still send the address from before the previous one.
-    if not viewer.edited and link and (link, page) != (viewer.link, viewer.page):
+    viewer, link, context = _viewer(), st.query_params.to_dict(), get_script_run_ctx()
+    # Any other run may carry an outdated address, sent before the answer to an edit reached the browser.
+    if link and (not viewer.arrived or (context and context.is_history_navigation)):
         viewer.workspace, problems = from_parameters(link, viewer.workspace)
         viewer.problems += problems
         viewer.choices[page] = {name: text for name, text in link.items() if name not in SHARED_NAMES}
-        viewer.link, viewer.link_had_upload = link, UPLOAD_FLAG in link
-    viewer.page, viewer.shown = page, {}
+        viewer.link_had_upload = UPLOAD_FLAG in link
+    viewer.page, viewer.shown, viewer.arrived = page, {}, True
 
 
 def write_link() -> None:
@@ -152,4 +149,3 @@ def write_link() -> None:
         link[UPLOAD_FLAG] = "1"
     if link != st.query_params.to_dict():
         st.query_params.from_dict(link)
-    viewer.link, viewer.edited = link, False

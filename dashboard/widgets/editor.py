@@ -55,6 +55,8 @@ def sliders() -> None:
     """
 
     def on_edit(edit: dict[str, Any]) -> None:
+        if edit["id"] == _editing().answered:  # sent again, because the answer was slow
+            return
         with state.reporting():
             _apply(edit)
         if edit.get("postponed"):

@@ -17,12 +17,14 @@ function send(editor, edit) {
   if (edit) editor.waiting.push({ ...edit, id: newId() });
   if (editor.sent || !editor.waiting.length) return;
   editor.sent = editor.waiting.shift();
-  editor.timer = setTimeout(() => release(editor), PATIENCE_MS);
-  editor.report("event", editor.sent);
+  // An unanswered edit is repeated and never overtaken: of two that wait on the server, Streamlit drops the first.
+  const report = () => editor.report("event", editor.sent);
+  editor.timer = setInterval(report, PATIENCE_MS);
+  report();
 }
 
 function release(editor) {
-  clearTimeout(editor.timer);
+  clearInterval(editor.timer);
   editor.sent = null;
   send(editor);
 }
@@ -106,5 +108,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   Object.assign(editor, { data, report: setTriggerValue });
   if (editor.sent?.id === data.answered) release(editor);
   paint(editor);
-  return () => editor.postponed?.abort();
+  return () => {
+    editor.postponed?.abort();
+    clearInterval(editor.timer);
+  };
 }
