@@ -24,7 +24,7 @@ def array_group(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.n
 class Surroundings:
     def __init__(self, keys: Sequence[str], arrays: Mapping[str, np.ndarray]) -> None:
         self._keys, self._seen = list(keys), arrays["seen_elements"]
-        self._landmarks = Landmarks.unpack(array_group(arrays, "landmarks"))
+        self._landmarks = Landmarks(**array_group(arrays, "landmarks"))
 
     @staticmethod
     def arrays_for(glasses_by_key: Mapping[str, Compositions]) -> dict[str, np.ndarray]:

@@ -21,11 +21,13 @@ def test_landmark_distances_equal_a_brute_force_search():
     queries, *sets = np.split(
         coordinates(load_sciglass().take(rows).atom_fractions().toarray()), [3000, 11_000]
     )
-    landmarks = Landmarks.unpack(Landmarks.cover([*sets, sets[0][:0]]).pack())
+    landmarks = Landmarks(**Landmarks.cover([*sets, sets[0][:0]]).pack())
     found = landmarks.distances(queries, [1, 0, 2])
+    stored = np.zeros((len(landmarks.sizes), queries.shape[1]))
+    stored[np.repeat(np.arange(len(stored)), landmarks.sizes), landmarks.elements] = landmarks.steps / 1024
 
     for column, own in ((0, 1), (1, 0)):
-        kept = landmarks.steps[:, landmarks.starts[own] : landmarks.starts[own + 1]].T / 1024
+        kept = stored[slice(*landmarks.cell_starts[landmarks.set_starts[own : own + 2]])]
         exact = cdist(queries, kept).min(axis=1) / 2**0.5
         np.testing.assert_allclose(found[:, column], np.minimum(exact, REACH), atol=0.002)
         assert landmarks.distances(sets[own], [own]).max() <= SPACING
