@@ -38,7 +38,7 @@ def baseline_predictions(
         if key in MAIN_KEYS:
             trees = ExtraTreesRegressor(100, max_features=0.3, n_jobs=-1, random_state=seed)
             scaled["Extra trees"] = trees.fit(described(inputs), targets).predict(described(asked))
-            scaled["XGBoost"] = _tuned_xgboost(inputs, targets, validation[measured], asked, seed)
+            scaled["XGBoost"] = tuned_xgboost(inputs, targets, validation[measured], asked, seed)
         for name, values in scaled.items():
             results[name][key] = row.from_scale(values)
     return {
@@ -46,7 +46,7 @@ def baseline_predictions(
     }
 
 
-def _tuned_xgboost(
+def tuned_xgboost(
     inputs: np.ndarray, targets: np.ndarray, validation: np.ndarray, asked: np.ndarray, seed: int
 ) -> np.ndarray:
     """Depth and the number of trees are chosen on the validation glasses; then it is fitted to all."""

@@ -1,0 +1,143 @@
+"""`kiss-gp` as served: for each property, a mixture of five deep-kernel GPs, read from their caches."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from engine.chemistry.composition import Compositions
+from engine.models.features import soft_root
+from engine.models.grid_interpolation import from_caches
+from engine.models.network import forward
+from engine.models.protocol import COVERAGE, Estimate, Prediction, Support
+from engine.models.surroundings import Surroundings, array_group
+from engine.properties import PROPERTIES
+
+SIGMAS_IN_INTERVAL = NormalDist().inv_cdf((1 + COVERAGE) / 2)
+SQUASH = 3.0  # features are tanh(output / SQUASH), so that ±3σ fills three quarters of the grid
+_INPUT_GAIN = 15.0  # not standardised, which would blow rare components up
+_TILE, _ROW_MULTIPLE = 256, 16  # padding keeps BLAS on one kernel, so that no batch changes a result
+_MOST_NAMED = 3
+
+
+def network_inputs(fractions: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Mole fractions and their roots, each less its value at the mean composition `centre`."""
+    shifted = np.hstack([fractions - centre, soft_root(fractions) - soft_root(centre)])
+    return (_INPUT_GAIN * shifted).astype(np.float32)
+
+
+def single_precision(network: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Weights are stored in half precision."""
+    return {name: weights.astype(np.float32) for name, weights in network.items()}
+
+
+def learned_features(network: Mapping[str, np.ndarray], inputs: np.ndarray) -> np.ndarray:
+    """(n_members, n_glasses, 2), each between -1 and 1."""
+    features = np.empty((len(network["output.bias"]), len(inputs), 2), np.float32)
+    for start in range(0, len(inputs), _TILE):
+        tile = inputs[start : start + _TILE]
+        padded = tile[np.arange(len(tile) + -len(tile) % _ROW_MULTIPLE) % len(tile)]
+        features[:, start : start + _TILE] = np.tanh(forward(network, padded) / SQUASH)[:, : len(tile)]
+    return features
+
+
+def fractions_of(glasses: Compositions, components: Sequence[str]) -> np.ndarray:
+    """(n_glasses, n_components). The glasses' other components are left out."""
+    return glasses.moles @ np.equal.outer(np.array(glasses.components), np.array(components))
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """In the property's unit. `means` and `variances` are each member's, (n_members, n_glasses)."""
+
+    means: np.ndarray
+    variances: np.ndarray
+    noise: float
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.means.mean(axis=0)
+
+    @property
+    def model_sigma(self) -> np.ndarray:
+        """The GPs' own variance, and how far they disagree."""
+        return np.sqrt(self.variances.mean(axis=0) + self.means.var(axis=0))
+
+    @property
+    def sigma(self) -> np.ndarray:
+        """Of a new measurement."""
+        return np.hypot(self.model_sigma, self.noise)
+
+
+class Mixture:
+    """One property's model. Nothing in it grows with the number of training glasses."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.components = tuple(arrays["components"].tobytes().decode().split())
+        self.noise = float(arrays["noise"].item())
+        self._centre = arrays["centre"]
+        self._network = single_precision(array_group(arrays, "network"))
+        self._means, self._roots = arrays["means"].astype(float), arrays["roots"] * arrays["root_scale"]
+
+    def features(self, fractions: np.ndarray) -> np.ndarray:
+        return learned_features(self._network, network_inputs(fractions, self._centre))
+
+    def posterior(self, glasses: Compositions, with_variances: bool = True) -> Posterior:
+        """NaN for a glass that holds a component outside the selection."""
+        means, variances = np.full((2, len(self._means), len(glasses)), np.nan)
+        answered = np.flatnonzero(~self._lacking(glasses).any(axis=1))
+        roots = self._roots if with_variances else self._roots[..., :0]
+        for start in range(0, len(answered), 4 * _TILE):
+            rows = answered[start : start + 4 * _TILE]
+            features = self.features(fractions_of(glasses.take(rows), self.components))
+            means[:, rows], variances[:, rows] = from_caches(features, self._means, roots)
+        return Posterior(means, variances, self.noise)
+
+    def _lacking(self, glasses: Compositions) -> np.ndarray:
+        return (glasses.moles > 0) & np.array([name not in self.components for name in glasses.components])
+
+    def reasons(self, glasses: Compositions) -> np.ndarray:
+        lacking, reasons = self._lacking(glasses), np.full(len(glasses), "", object)
+        rows, columns = np.flatnonzero(lacking.any(axis=1)), np.flatnonzero(lacking.any(axis=0))
+        if len(rows):
+            names = np.array(glasses.components)[columns]
+            kinds, kind_of_row = np.unique(lacking[np.ix_(rows, columns)], axis=0, return_inverse=True)
+            reasons[rows] = np.array([_reason(names[kind].tolist()) for kind in kinds], object)[kind_of_row]
+        return reasons
+
+
+def _reason(names: list[str]) -> str:
+    others = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return f"The components selected for this property lack {', '.join(names[:_MOST_NAMED])}{others}."
+
+
+class KissGP:
+    def __init__(
+        self,
+        keys: Sequence[str],
+        arrays: Mapping[str, np.ndarray],
+        glass_nearby: Callable[[Compositions], np.ndarray],
+    ) -> None:
+        self.keys = tuple(keys)
+        self.mixtures = {key: Mixture(array_group(arrays, key)) for key in keys}
+        self._surroundings, self._glass_nearby = Surroundings(keys, arrays), glass_nearby
+
+    def unseen_elements(self, glasses: Compositions) -> tuple[str, ...]:
+        return self._surroundings.unseen_elements(glasses)
+
+    def values(self, glasses: Compositions, keys: Sequence[str]) -> np.ndarray:
+        means = {key: self.mixtures[key].posterior(glasses, with_variances=False).mean for key in keys}
+        return np.column_stack([means[key].clip(*PROPERTIES[key].physical_range) for key in keys])
+
+    def predict(self, glasses: Compositions, keys: Sequence[str]) -> Prediction:
+        glass_nearby = self._glass_nearby(glasses)
+        supports = self._surroundings.support(glasses, keys, glass_nearby)
+        estimates = {}
+        for key, support in zip(keys, supports.T, strict=True):
+            posterior, limits = self.mixtures[key].posterior(glasses), PROPERTIES[key].physical_range
+            value, reach = posterior.mean.clip(*limits), SIGMAS_IN_INTERVAL * posterior.sigma
+            support[np.isnan(value)] = Support.NONE
+            low, high = (value - reach).clip(*limits), (value + reach).clip(*limits)
+            estimates[key] = Estimate(value, low, high, support, self.mixtures[key].reasons(glasses))
+        return Prediction(estimates, glass_nearby)
