@@ -19,6 +19,10 @@ CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 LAUNCHER = (sys.executable, "-m", "dashboard.launch")
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run")
 _START_SECONDS = 90
+# The script has ended, each element's code has loaded, and each chart is drawn.
+_SETTLED = """() => document.fonts.status === "loaded"
+  && document.querySelector('[data-test-script-state="notRunning"] .plain')
+  && !document.querySelector('[data-testid="stSkeleton"], [role="img"].root:not([data-drawn])')"""
 
 
 @contextmanager
@@ -80,8 +84,15 @@ def running_server(command: Sequence[str] = LAUNCHER, **options: Any) -> Iterato
         yield address
 
 
+def settle(page: Page) -> None:
+    """Wait before measuring a position: Streamlit loads each kind of element, and our styles, on its own."""
+    page.wait_for_function(_SETTLED)
+
+
 def drag(page: Page, slider: Locator, start: float, end: float, steps: int = 5) -> None:
     """Press at one share of a slider's length and move to another. The button stays down."""
+    settle(page)
+    slider.hover()  # which waits until it stands still
     left, middle, width = slider.evaluate(
         "slider => { const box = slider.getBoundingClientRect(); "
         "return [box.x + 10, box.y + box.height / 2, box.width - 20] }"
@@ -93,6 +104,7 @@ def drag(page: Page, slider: Locator, start: float, end: float, steps: int = 5) 
 
 def ternary_position(page: Page, key: str, weights: tuple[float, float, float]) -> tuple[float, float]:
     """Where the mixture of the top, left and right corners lies in the window."""
+    settle(page)
     triangle = page.locator(f".st-key-{key} [data-drawn] .ternary .plotbg path")
     box = triangle.evaluate("triangle => triangle.getBoundingClientRect().toJSON()")
     top, _, right = weights

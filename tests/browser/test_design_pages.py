@@ -1,7 +1,6 @@
 """`/design` and `/data` as a viewer uses them, checked against the engine."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
@@ -11,29 +10,23 @@ import engine
 from engine.chemistry.notation import read_formula
 from engine.explore.design.limits import Range
 from engine.explore.search import Query, search
+from scripts.benchmarks.browser import settle
+from tests.browser.actions import choose, download, enter, go, link_of
 
 FLINT = {"refractive_index": (1.8, None), "density": (None, 4.5), "tg": (None, 600)}
 
 
-def linked(page, name):
-    return parse_qs(urlsplit(page.url).query)[name][0]
-
-
 def type_in(page, label, text, role="spinbutton"):
-    control = page.get_by_role(role, name=label)
-    control.click()
-    control.fill(text)
-    control.press("Enter")
+    enter(page.get_by_role(role, name=label), text)
 
 
 def downloaded(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="CSV").click()
-    return pd.read_csv(download.value.path())
+    return pd.read_csv(download(page.get_by_role("button", name="CSV")).path())
 
 
 def click_point(page, key, legend):
     """Clicks the trace's highest point, and gives its index."""
+    settle(page)
     index, x, y = page.locator(f".st-key-{key} [data-drawn]").evaluate(
         """(chart, name) => {
             const { x, y } = chart.data.find((trace) => trace.name === name);
@@ -57,11 +50,11 @@ def test_edit_the_brief_export_and_open_a_candidate(page, new_page, dashboard):
     expect(page.get_by_text("not a promise. Chemical durability is not predicted")).to_be_visible()
     type_in(page, "Glass transition (°C) max", "520")
     expect(page).to_have_url(re.compile("520"))
-    type_in(page, "Leave out", "Nb", "combobox")
+    choose(page, "Leave out", "Nb")
     expect(page).to_have_url(re.compile("ban=Nb"))
     page.keyboard.press("Escape")
 
-    expected = engine.design(FLINT | {"tg": (None, 520)}, ban=linked(page, "ban"))
+    expected = engine.design(FLINT | {"tg": (None, 520)}, ban=link_of(page)["ban"])
     best = expected.iloc[0].filter(regex="^[A-Z]")
     assert downloaded(page)["tg_pred (°C)"].tolist() == pytest.approx(expected["tg_pred"].tolist(), rel=1e-5)
     colleague = new_page()
@@ -69,7 +62,7 @@ def test_edit_the_brief_export_and_open_a_candidate(page, new_page, dashboard):
     colleague.get_by_title("Open this glass").first.click()
     expect(colleague.locator(".card").first).to_be_visible()
     expect(colleague).to_have_url(re.compile(r"/\?.*glass="))
-    assert read_formula(linked(colleague, "glass"))[0] == pytest.approx(best[best > 0].to_dict())
+    assert read_formula(link_of(colleague)["glass"])[0] == pytest.approx(best[best > 0].to_dict())
 
 
 def test_a_click_on_the_pareto_front_opens_that_glass(page, dashboard):
@@ -78,7 +71,7 @@ def test_a_click_on_the_pareto_front_opens_that_glass(page, dashboard):
     row = click_point(page, "candidates-chart", "Candidates")
     expected = engine.design("tg<=700", maximise="refractive_index", minimise="density").iloc[row]
     expect(page).to_have_url(re.compile(r"/\?.*glass="))
-    assert all(expected[name] == x for name, x in read_formula(linked(page, "glass"))[0].items())
+    assert all(expected[name] == x for name, x in read_formula(link_of(page)["glass"])[0].items())
 
 
 def test_a_search_near_the_current_glass_lists_it_above_the_candidates(page, dashboard):
@@ -103,8 +96,10 @@ def test_weigh_out_a_next_melt_and_the_current_glass(page, dashboard):
     expect(page.locator(".found tbody tr")).to_have_count(4)
     page.get_by_role("button", name="Weigh", exact=True).nth(1).click()
     expect(page.get_by_text("Melt 2: ")).to_be_visible()
-    type_in(page, re.compile("Glass$"), "Current glass", "combobox")
+    choose(page, re.compile("Glass$"), "Current glass")
+    expect(page).to_have_url(re.compile("weigh=current"))
     type_in(page, "Purity of Na2CO3", "95")
+    expect(page).to_have_url(re.compile("purit[^&]*95"))
     type_in(page, "Glass to melt (g)", "500")
     expect(page.locator(".st-key-sheet")).to_contain_text("180.0")  # 100 g of Na2O × 1.710 / 0.95
     expect(page).to_have_url(re.compile("mass=500"))
@@ -114,8 +109,9 @@ def test_weigh_out_a_next_melt_and_the_current_glass(page, dashboard):
 
 def test_search_the_records_and_export_them(page, dashboard):
     page.goto(f"{dashboard}/data")
-    type_in(page, "Add a component", "GeO2", "combobox")
+    choose(page, "Add a component", "GeO2")
     type_in(page, "GeO₂ (mol%) min", "60")
+    expect(page).to_have_url(re.compile("GeO2%3D60"))
     type_in(page, "From year", "2005")
     count = len(search(Query(components={"GeO2": Range(60)}, years=Range(2005))))
     expect(page.get_by_test_id("stMetricValue")).to_have_text(f"{count:,}")
@@ -132,12 +128,13 @@ def test_search_the_records_and_export_them(page, dashboard):
 def test_the_selection_chart_zooms_and_opens_a_glass(page, dashboard):
     page.goto(f"{dashboard}/design")
     expect(page.get_by_text("20 candidates meet the targets")).to_be_visible()
-    page.get_by_role("link", name="Data").click()
+    go(page, "Data")
     page.get_by_text("Modulus against density").click()
     chart = page.locator(".st-key-selection [data-drawn]")
     expect(chart).to_contain_text("Young's modulus (GPa)")
     expect(chart.locator(".legend")).to_contain_text(re.compile("Silicate.*Candidates.*Current glass"))
 
+    settle(page)
     note = page.get_by_text("of the records have both")
     before, box = note.inner_text(), chart.locator(".nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 0.1 * box["width"], box["y"] + 0.4 * box["height"])
@@ -147,7 +144,9 @@ def test_the_selection_chart_zooms_and_opens_a_glass(page, dashboard):
     page.mouse.up()
     expect(note).not_to_have_text(before)
     expect(chart).not_to_have_attribute("data-drawn", drawn)
+    drawn = chart.get_attribute("data-drawn")
     page.get_by_role("button", name="Zoom out").click()
+    expect(chart).not_to_have_attribute("data-drawn", drawn)
     expect(page.get_by_role("button", name="Zoom out")).to_be_disabled()
     expect(chart).to_contain_text("Tellurite")
     click_point(page, "selection", "Tellurite")

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from engine.bundle import load_bundle
 from engine.data.families import ALL_OXIDES
+from scripts.benchmarks.browser import settle
+from tests.browser.actions import download
 
 
 def test_accuracy_shows_the_bundles_errors_for_the_chosen_split(page, dashboard):
@@ -30,12 +32,10 @@ def test_accuracy_opens_where_few_glasses_were_held_out(page, dashboard, choices
 
 def test_a_click_on_the_funnel_lists_what_that_step_removed(page, dashboard):
     page.goto(f"{dashboard}/cleaning")
+    settle(page)
     bar = page.locator(".st-key-funnel [data-drawn] .bars .point").nth(2)
     bar.hover(force=True)
     bar.click(force=True)
     expect(page.get_by_role("heading", name="Outside the physical range")).to_be_visible()
-    with page.expect_download() as download:
-        page.locator(".st-key-download-removed-csv").get_by_role("button").click()
-    assert ",4122," in download.value.path().read_text("utf-8").replace(
-        "\n", ","
-    )  # SciGlass's wildest density
+    removed = download(page.locator(".st-key-download-removed-csv").get_by_role("button")).path()
+    assert ",4122," in removed.read_text("utf-8").replace("\n", ",")  # SciGlass's wildest density

@@ -1,7 +1,7 @@
 """The three exploring pages as a viewer uses them, checked against `engine.predict`."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -9,21 +9,14 @@ from playwright.sync_api import expect
 import engine
 from engine.chemistry.notation import read_formula
 from engine.properties import MAIN_KEYS
-from scripts.benchmarks.browser import drag, ternary_position
+from scripts.benchmarks.browser import drag, settle, ternary_position
+from tests.browser.actions import card, choose, enter, go, link_of
 
 SODA_LIME = "?v=1&basis=mol&glass=70SiO2-20Na2O-10CaO"
 
 
-def link_of(page):
-    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
-
-
 def linked_glass(page):
     return read_formula(link_of(page)["glass"])[0]
-
-
-def card(page, key, part=""):
-    return page.locator(f'.card[data-property="{key}"] {part}')
 
 
 def assert_rounds_to(text, value):
@@ -34,6 +27,7 @@ def assert_rounds_to(text, value):
 
 
 def assert_cards_match_engine(page):
+    settle(page)
     expected = engine.predict(linked_glass(page), basis=link_of(page)["basis"]).iloc[0]
     for key in MAIN_KEYS:
         shown = [
@@ -44,17 +38,6 @@ def assert_cards_match_engine(page):
             assert_rounds_to(text, expected[f"{key}_{part}"])
         if expected["glass_nearby"]:
             expect(card(page, key, f".support.{expected[f'{key}_support']}")).to_be_visible()
-
-
-def enter(control, text):
-    control.fill(text)
-    control.press("Enter")
-
-
-def choose(page, label, text):
-    box = page.get_by_role("combobox", name=label)
-    box.click()
-    enter(box, text)
 
 
 def test_drag_a_slider_click_the_ternary_and_reload(page, new_page, dashboard):
@@ -70,7 +53,7 @@ def test_drag_a_slider_click_the_ternary_and_reload(page, new_page, dashboard):
     expect(page.get_by_label("SiO2 in mol%")).to_have_value(f"{glass['SiO2']:.2f}")
     assert_cards_match_engine(page)
 
-    page.get_by_role("link", name="Ternary").click()
+    go(page, "Ternary")
     expect(page).to_have_url(re.compile("ternary.*CaO.*property=tg"))
     page.mouse.move(*ternary_position(page, "value", (0.3, 0.35, 0.35)))
     expect(page.locator(".hovertext")).to_contain_text(re.compile("SiO₂.*Na₂O.*B₂O₃.*°C"))
@@ -105,14 +88,69 @@ def test_the_tables_under_the_cards_catch_up_with_a_drag(new_page, dashboard, he
     expect(predicted).to_contain_text(card(page, "cte", ".value").inner_text())
 
 
+def wait_until(page, reached):
+    for _ in range(300):
+        if reached():
+            return
+        page.wait_for_timeout(100)
+    pytest.fail("The awaited message was never sent.")
+
+
+@contextmanager
+def stalled(page, address, slow):
+    """Opens the page, then holds back the browser's "edits" or the server's "answers" until the end."""
+    held, holding = [], False
+
+    def relay(browser_end):
+        server_end = browser_end.connect_to_server()
+        source, target = (browser_end, server_end) if slow == "edits" else (server_end, browser_end)
+        source.on_message(lambda message: held.append((target, message)) if holding else target.send(message))
+
+    page.route_web_socket(re.compile("stream"), relay)
+    page.goto(address)
+    settle(page)
+    holding = True
+    yield held
+    while held:
+        target, message = held.pop(0)
+        target.send(message)
+    holding = False
+
+
+def test_the_end_of_a_drag_is_not_lost_while_the_server_is_out_of_reach(page, dashboard):
+    predicted = page.locator(".nearest .own")
+    with stalled(page, f"{dashboard}/{SODA_LIME}", "edits") as held:
+        before = predicted.inner_text()
+        drag(page, page.get_by_label("Na2O slider"), 0.2, 0.3)
+        page.mouse.up()
+        wait_until(page, lambda: len(held) >= 3)
+    expect(page).to_have_url(re.compile(r"-(29|30)(\.\d)?Na2O"))
+    expect(predicted).not_to_have_text(before, use_inner_text=True)
+    expect(predicted).to_contain_text(card(page, "cte", ".value").inner_text())
+
+
+def test_a_click_that_still_carries_the_old_address_does_not_undo_an_edit(page, dashboard):
+    cards = page.locator(".st-key-main-cards")
+    with stalled(page, f"{dashboard}/{SODA_LIME}", "answers") as held:
+        enter(page.get_by_label("Na2O in mol%"), "30")
+        wait_until(page, lambda: any(b"-30Na2O" in message for _, message in held))
+        cards.get_by_title("Add to report").press("Enter")
+        page.wait_for_timeout(100)
+    expect(cards.get_by_role("status")).to_contain_text("Added to the report")
+    settle(page)
+    assert linked_glass(page)["Na2O"] == 30
+
+
 def test_editing_locking_pinning_and_going_back(page, dashboard):
     page.goto(f"{dashboard}/{SODA_LIME}")
     page.get_by_role("button", name="Pin to compare").click()
     expect(card(page, "tg", ".difference")).to_have_text("Δ 0")
     page.get_by_label("Lock CaO").click()
+    expect(page).to_have_url(re.compile("lock=CaO"))
     choose(page, "Add a component", "k2o")
     enter(page.get_by_label("K2O in mol%"), "9")
     expect(page).to_have_url(re.compile("glass=63SiO2-18Na2O-10CaO-9K2O&lock=CaO&pin=70SiO2"))
+    settle(page)
     now, pinned = (
         engine.predict(link_of(page)[name], basis="mol")["cte_pred"].iloc[0] for name in ("glass", "pin")
     )
@@ -123,9 +161,11 @@ def test_editing_locking_pinning_and_going_back(page, dashboard):
     page.go_back()
     expect(page.get_by_label("Na2O in mol%")).to_have_value("18.00")
 
+    settle(page)
     values = page.locator(".cards .value").all_inner_texts()
     page.get_by_role("radio", name="wt%").click()
     expect(page.get_by_label("K2O in wt%")).to_have_value("13.44")
+    settle(page)
     assert page.locator(".cards .value").all_inner_texts() == values
 
 

@@ -5,6 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 import engine
+from scripts.benchmarks.browser import settle
+from tests.browser.actions import card, download, go, upload
 
 GLASS = "75SiO2-15Na2O-10CaO"
 MELTS = pd.DataFrame({"SiO2": [77, 75, 73, 71], "Na2O": [13, 15, 17, 19], "CaO": 10})
@@ -17,29 +19,18 @@ def lab_file(offset):
     return MELTS.add_suffix(" (mol%)").assign(name=names, tg=tg.round()).to_csv(index=False)
 
 
-def upload(page, text):
-    file = {"name": "melts.csv", "mimeType": "text/csv", "buffer": text.encode()}
-    expect(page.locator("input[type=file]")).to_have_count(1)  # a used box stays until the run ends
-    page.locator("input[type=file]").set_input_files(file)
-
-
-def download(page):
-    with page.expect_download() as started:
-        page.locator('[class*="st-key-download-predicted"]').get_by_role("button", name="CSV").click()
-    return started.value
-
-
-def go(page, title):
-    page.get_by_role("link", name=title, exact=True).click()
+def predictions(page):
+    return download(page.locator('[class*="st-key-download-predicted"]').get_by_role("button", name="CSV"))
 
 
 def shown_tg(page):
-    return page.locator('.card[data-property="tg"] .value')
+    return card(page, "tg", ".value")
 
 
 def test_a_pasted_table_is_asked_about_predicted_downloaded_and_opened(dashboard, page):
     page.goto(f"{dashboard}/files")
     expect(page.locator(".st-key-batch [data-drawn] .point").first).to_be_visible()
+    settle(page)
     page.get_by_role("button", name="Paste cells").click()
     name = "![x](x.png)<b>"
     page.get_by_role("textbox").fill(f"name\tSiO2\tNa2O\tfurnace\nshort\t3\t1\tA\n{name}\t70\t30\tB")
@@ -53,7 +44,7 @@ def test_a_pasted_table_is_asked_about_predicted_downloaded_and_opened(dashboard
     expect(page.get_by_role("heading", name="2 glasses predicted")).to_be_visible()
     expect(page.get_by_role("button", name="short")).to_be_visible()
 
-    result = pd.read_csv(download(page).path())
+    result = pd.read_csv(predictions(page).path())
     expected = engine.predict(pd.DataFrame({"SiO2": [3, 70], "Na2O": [1, 30]}), basis="wt")
     assert result["name"].tolist() == ["short", name]
     assert result["tg_pred (°C)"].tolist() == pytest.approx(expected["tg_pred"].tolist(), rel=1e-5)
@@ -109,7 +100,7 @@ def test_equal_downloads_of_two_viewers_share_no_address(dashboard, new_page):
     addresses = set()
     for page in (new_page(), new_page()):
         page.goto(f"{dashboard}/files")
-        addresses.add(download(page).url)
+        addresses.add(predictions(page).url)
     assert len(addresses) == 2
 
 

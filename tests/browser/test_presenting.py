@@ -15,42 +15,16 @@ import engine
 from dashboard.figures.style import paper_theme
 from engine.bundle import load_bundle
 from engine.data.glasses import CREDIT
-from scripts.benchmarks.browser import running_server
+from scripts.benchmarks.browser import running_server, settle
+from tests.browser.actions import add_to_report, choose, download, enter, export, go, upload
 
 GLASS = "70SiO2-20Na2O-10CaO"
 SODA_LIME = f"?v=1&basis=mol&glass={GLASS}"
 AWKWARD = '=1+1 <img src="a.png"> ![a](a.png) </script>'
 
 
-def saved_by(page, action):
-    with page.expect_download() as download:
-        action()
-    return download.value.path().read_bytes()
-
-
-def export(page, key, choice):
-    owner = page.locator(f".st-key-{key}")
-    owner.get_by_title("Download").press("Enter")
-    return saved_by(page, lambda: owner.get_by_role("button", name=choice, exact=True).press("Enter"))
-
-
-def add(page, key):
-    owner = page.locator(f".st-key-{key}")
-    owner.get_by_title("Add to report").press("Enter")
-    expect(owner.get_by_role("status")).to_contain_text("Added to the report")
-
-
-def enter(control, text):
-    control.fill(text)
-    control.press("Enter")
-
-
-def type_glass(page, formula):
-    box = page.get_by_role("combobox", name="Glasses")
-    box.click()
-    box.fill(formula)
-    expect(page.get_by_role("option")).to_have_text([f"Add: {formula}"])
-    box.press("Enter")
+def saved(page, label):
+    return download(page.get_by_role("button", name=label)).path().read_bytes()
 
 
 def expect_titles(page, *titles):
@@ -87,8 +61,8 @@ def test_the_report_is_arranged_and_leaves_as_a_deck_and_a_page(page, new_page, 
     page.goto(f"{dashboard}/{SODA_LIME}")
     density = page.locator('[data-property="density"] .value').inner_text()
     for key in ("main-cards", "effects", "viscosity"):
-        add(page, key)
-    page.get_by_role("link", name="Report").click()
+        add_to_report(page, key)
+    go(page, "Report")
     expect_titles(page, re.compile("^Properties of 70SiO₂"), re.compile("^What"), re.compile("^Viscosity"))
     page.get_by_role("button", name="Remove").nth(1).click()
     expect_titles(page, re.compile("^Properties"), re.compile("^Viscosity"))
@@ -97,7 +71,7 @@ def test_the_report_is_arranged_and_leaves_as_a_deck_and_a_page(page, new_page, 
     enter(page.get_by_label("Title of item 1"), AWKWARD)
     expect(page.get_by_role("img", name=AWKWARD)).to_be_visible()
 
-    deck = Presentation(io.BytesIO(saved_by(page, page.get_by_role("button", name="PowerPoint").click)))
+    deck = Presentation(io.BytesIO(saved(page, "PowerPoint")))
     _, figure, cards = deck.slides
     assert figure.shapes.title.text == AWKWARD
     assert figure.shapes[-1].image.size == (2240, 1152)
@@ -106,7 +80,7 @@ def test_the_report_is_arranged_and_leaves_as_a_deck_and_a_page(page, new_page, 
     for slide in (figure, cards):
         assert all(part in slide.shapes[1].text for part in origin)
 
-    html = saved_by(page, page.get_by_role("button", name="HTML").click).decode()
+    html = saved(page, "HTML").decode()
     reader = new_page(offline=True)
     reader.set_content(html)
     expect(reader.get_by_role("heading", level=2).first).to_have_text(AWKWARD)
@@ -123,19 +97,20 @@ def test_the_report_is_arranged_and_leaves_as_a_deck_and_a_page(page, new_page, 
 def test_after_a_restart_a_reload_brings_back_the_view_and_the_report(page):
     with running_server() as address:
         page.goto(f"{address}/compare{SODA_LIME}")
-        type_glass(page, "60SiO2-40PbO wt%")
+        choose(page, "Glasses", "60SiO2-40PbO wt%")
         expect(page).to_have_url(re.compile("PbO"))
         page.keyboard.press("Escape")
-        add(page, "compared")
+        add_to_report(page, "compared")
         page.get_by_role("button", name="Present").click()
         expect(page).to_have_url(re.compile("present=1"))
+        settle(page)
         link, table = page.url, page.locator("table").inner_text()
     with running_server(port=urlsplit(address).port):
         page.reload()
         expect(page.locator("table")).to_have_text(table, use_inner_text=True)
         assert page.url == link
         page.get_by_role("button", name="Leave").click()
-        page.get_by_role("link", name="Report").click()
+        go(page, "Report")
         expect_titles(page, "Properties side by side")
         page.reload()
         expect_titles(page, "Properties side by side")
@@ -150,7 +125,7 @@ def test_compare_matches_the_engine_and_refuses_a_bad_formula(page, dashboard):
     expected = [engine.predict(glass, basis=basis)["tg_high"].iloc[0] for glass, basis in glasses]
     assert table["tg_high (°C)"].tolist() == pytest.approx(expected, abs=0.01)
     expect(page.locator("td.guess")).to_have_count(1)
-    type_glass(page, "75Si02-25Na2O")
+    choose(page, "Glasses", "75Si02-25Na2O")
     expect(page.locator(".problem")).to_contain_text(re.compile("75Si02-25Na2O.*Did you mean SiO2"))
     expect(page.locator("tbody td")).to_have_count(3)
 
@@ -161,7 +136,7 @@ def test_presenting_hides_controls_and_enlarges_type_across_pages(page, dashboar
     expect(page.get_by_role("textbox", name="Formula")).to_be_hidden()
     expect(page.get_by_title("Add to report").first).to_be_hidden()
     expect(page.locator('[data-property="liquidus"]')).to_be_in_viewport(ratio=0.99)
-    page.get_by_role("link", name="Ternary").click()
+    go(page, "Ternary")
     expect(page).to_have_url(re.compile("ternary.*present=1.*b=Na2O"))
     expect(page.get_by_role("combobox", name="Left")).to_be_hidden()
     expect(page.locator(".st-key-value .legendtext").first).to_have_css("font-size", "20px")
@@ -171,18 +146,18 @@ def test_presenting_hides_controls_and_enlarges_type_across_pages(page, dashboar
 def test_a_link_says_what_it_cannot_restore(page, new_page, dashboard):
     owner = new_page()
     owner.goto(f"{dashboard}/files{SODA_LIME}&section=measurements")
-    file = {"name": "own.csv", "mimeType": "text/csv", "buffer": b"SiO2 (mol%),Na2O,Tg\n77,23,487\n"}
-    owner.locator("input[type=file]").set_input_files(file)
+    upload(owner, "SiO2 (mol%),Na2O,Tg\n77,23,487\n")
     expect(owner).to_have_url(re.compile("corrected=1"))
-    owner.get_by_role("link", name="Report").click()
+    go(owner, "Report")
     owner.locator(".st-key-compared").get_by_title("Add to report").click()
     expect(owner.get_by_text(re.compile("Bundle .* Corrected with 1 of your"))).to_be_visible()
+    settle(owner)
     assert urlsplit(owner.url).query == f"v=1&model=atlas&basis=mol&glass={GLASS}&corrected=1"
 
     page.goto(owner.url.replace("atlas", "<b>next</b>"))
     expect(page.get_by_role("alert")).to_contain_text("“<b>next</b>”, which this dashboard does not have")
     expect(page).to_have_url(re.compile(f"model=atlas.*{GLASS}.*corrected=1"))
-    page.get_by_role("link", name="Curves").click()
+    go(page, "Curves")
     expect(page).to_have_url(re.compile("curves.*corrected=1"))
     expect(page.get_by_text("correction is missing")).to_be_visible()
     page.get_by_role("button", name="Go on without it").click()

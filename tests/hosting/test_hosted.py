@@ -16,11 +16,10 @@ from playwright.sync_api import expect
 from dashboard.app import PAGES
 from dashboard.widgets.chart import PLOTLY_SCRIPT
 from engine.data.glasses import CREDIT
-from scripts.benchmarks.browser import LAUNCHER, STREAMLIT_RUN, free_port, running_server
+from scripts.benchmarks.browser import LAUNCHER, STREAMLIT_RUN, free_port, running_server, settle
 from tests.browser.test_server import CHECKOUT, WEBSOCKET, answer
 
 LINK = "?v=1&basis=wt&glass=60SiO2-25PbO-15K2O"
-IDLE = '[data-test-script-state="notRunning"]'
 
 
 def sign_in(page, link, email="viewer@example.org"):
@@ -32,6 +31,7 @@ def sign_in(page, link, email="viewer@example.org"):
 def assert_shows_the_link(page):
     expect(page.get_by_label("PbO in wt%")).to_have_value("25.00")
     expect(page.locator("[data-drawn]").first).to_be_attached()
+    settle(page)  # the address is written last
     assert parse_qs(LINK[1:]).items() <= parse_qs(urlsplit(page.url).query).items()
 
 
@@ -40,7 +40,7 @@ def upload_and_download(page, url, table):
     page.goto(f"{url}/files")
     page.locator("input[type=file]").set_input_files(table)
     expect(page.get_by_role("heading", name="2 glasses predicted")).to_be_visible()
-    page.wait_for_selector(IDLE)
+    settle(page)
     with page.expect_download() as started:
         page.get_by_role("button", name="CSV").first.click()
     assert "density_pred" in started.value.path().read_text("utf-8-sig")
