@@ -3,7 +3,7 @@
 import typer
 
 from engine.commands.design import design
-from engine.commands.predict import predict
+from engine.commands.predict import PredictCommand, predict
 from engine.commands.train import train
 
 app = typer.Typer(
@@ -12,5 +12,6 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (predict, design, train):
+app.command(cls=PredictCommand)(predict)
+for command in (design, train):
     app.command()(command)

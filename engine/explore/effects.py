@@ -30,6 +30,7 @@ class Effects:
     components: tuple[str, ...]  # the glass's own, then usual additions
     changes: dict[str, np.ndarray]  # by property, (n_components,)
     grounded: dict[str, np.ndarray]  # whether the glass is grounded both before and after
+    reasons: dict[str, np.ndarray]  # why a change is NaN, from a model that may leave gaps
 
 
 def replaceable(glass: Compositions, basis: Basis) -> list[str]:
@@ -55,4 +56,5 @@ def one_percent_effects(
         added,
         {key: estimate.value[1:] - estimate.value[0] for key, estimate in prediction.estimates.items()},
         {key: prediction.grounded(key)[1:] & prediction.grounded(key)[0] for key in keys},
+        {key: np.where(own[0] == "", own[1:], own[0]) for key, own in prediction.reasons.items()},
     )

@@ -46,6 +46,11 @@ class TernaryMap:
     def half_width(self) -> np.ndarray:
         return (self.estimate.high - self.estimate.low) / 2
 
+    @property
+    def has_area(self) -> bool:
+        """False where the model answers along the edges at most, which leaves nothing to fill."""
+        return bool(np.isfinite(self.estimate.value[GRID.all(axis=1)]).any())
+
 
 def triangle_of(components: Sequence[str], basis: Basis, glass: Compositions | None = None) -> Triangle:
     """The three alone, or within a glass whose other components keep their amounts."""

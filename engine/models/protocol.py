@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.chemistry.composition import Compositions
 
+DEFAULT_MODEL = "atlas"
 COVERAGE = 0.95  # of every interval
 
 
@@ -49,6 +50,11 @@ class Prediction:
     def grounded(self, key: str) -> np.ndarray:
         """False where a value must not be taken for a finding."""
         return self.glass_nearby & (self.estimates[key].support != Support.NONE)
+
+    @property
+    def reasons(self) -> dict[str, np.ndarray]:
+        """By key, from a model that may leave gaps."""
+        return {key: own.reasons for key, own in self.estimates.items() if own.reasons is not None}
 
 
 class Model(Protocol):

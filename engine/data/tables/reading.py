@@ -17,7 +17,7 @@ from engine.data.tables.measured import in_range, measured_column, range_faults
 from engine.data.tables.numbers import matches, may_be_thousands
 from engine.data.tables.roles import MissingBasisError, basis_by_row, component_columns, stated_basis
 from engine.data.tables.shown import Reading, shown_cells
-from engine.data.tables.table import Account, Table
+from engine.data.tables.table import RESULT_COLUMNS, Account, Table
 from engine.errors import InputError
 
 __all__ = ["MissingBasisError", "SeveralSheetsError", "Table", "read_table"]
@@ -134,6 +134,7 @@ def _measured_values(others: list[Column], amounts: Amounts) -> tuple[dict[str, 
 def _name_column(others: list[Column]) -> Column | None:
     """The column headed as names, or else the first of text."""
     texts = [column for column in others if column.header.kind is Kind.OTHER and not column.is_padding]
+    texts = [column for column in texts if column.label not in RESULT_COLUMNS]
     headed = [c for c in texts if NAME_HEADER.match(c.label)]
     wordy = (column for column in texts if column.numbers.unreadable.mean() > 0.5)
     return next(iter(headed), None) or next(wordy, None)

@@ -1,6 +1,7 @@
 """What the reader returns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,18 @@ import pandas as pd
 from engine.chemistry.composition import Basis, Compositions
 from engine.data.tables.writing import header_with_unit
 from engine.errors import InputError
+from engine.properties import PROPERTIES
 
 REFUSAL_COLUMN = "refused"
+MODEL_COLUMN = "predicted_by"
+# What only models other than the default add to a file, and then every column that any model adds.
+_MODEL_MARKS = {MODEL_COLUMN, *(f"{key}_reason" for key in PROPERTIES)}
+RESULT_COLUMNS = _MODEL_MARKS | {
+    name
+    for key in PROPERTIES
+    for part in ("pred", "low", "high", "support")
+    for name in (f"{key}_{part}", header_with_unit(f"{key}_{part}"))
+}
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,18 @@ class Table:
         places = map(self._place_text, self.places[rows].tolist(), self.names[rows].tolist())
         return self.glasses, self.measured.set_axis(list(places))
 
+    def refusing(self, positions: Sequence[int], reason: str) -> "Table":
+        """Without these of `glasses`, whose rows count as refused."""
+        kept = np.delete(np.arange(len(self.glasses)), positions)
+        refused = self.refused | dict.fromkeys(self.measured.index[list(positions)], reason.removesuffix("."))
+        return replace(
+            self,
+            glasses=self.glasses.take(kept),
+            measured=self.measured.iloc[kept],
+            refused=dict(sorted(refused.items())),
+            account=replace(self.account, rows_read=len(kept), rows_refused=len(refused)),
+        )
+
     def with_results(self, results: pd.DataFrame) -> pd.DataFrame:
         """The user's rows beside `results`, which has a row for each of `glasses`."""
         results = results.set_axis(self.measured.index)
@@ -94,4 +117,6 @@ class Table:
             )
             results[REFUSAL_COLUMN] = pd.Series(self.refused, dtype="str")
         replaced = self.cells.columns.isin([*results, *map(header_with_unit, results)])
+        if not _MODEL_MARKS.isdisjoint([*self.cells, *results]):  # two models' results must not mix
+            replaced |= self.cells.columns.isin(RESULT_COLUMNS)
         return pd.concat([self.cells.loc[:, ~replaced], results], axis=1)
