@@ -1,4 +1,4 @@
-"""The funnel of a cleaning pipeline."""
+"""The funnel of a cleaning pipeline, and the curve behind its choice of components."""
 
 from textwrap import wrap
 
@@ -6,11 +6,15 @@ import numpy as np
 import pandas as pd
 
 from dashboard.figures import style
-from dashboard.figures.style import Figure
+from dashboard.figures.style import Figure, Trace
+from engine.chemistry.notation import subscripted
 
 
 def funnel_figure(counts: pd.DataFrame, chosen: str) -> Figure:
-    """`counts` has a row per `step`, with the `samples` left after it and the number `removed`."""
+    """`counts` has a row per `step`, with the `samples` left after it and the number `removed`.
+
+    It may have `paper_samples`, which a paper had left there.
+    """
     steps = counts["step"].tolist()
     labels = ["<br>".join(wrap(step, 38)) for step in style.chart_text(counts["step"].to_numpy())]
     bar = {"type": "bar", "orientation": "h", "y": labels, "customdata": steps, "cliponaxis": False}
@@ -29,10 +33,46 @@ def funnel_figure(counts: pd.DataFrame, chosen: str) -> Figure:
         "constraintext": "none",
         "hovertemplate": "<b>%{x:,}</b> removed<extra></extra>",
     }
+    published = counts.get("paper_samples", pd.Series(dtype=float)).to_numpy(float, na_value=np.nan)
+    paper = {
+        "x": published,
+        "y": labels,
+        "name": "Left in the paper",
+        "mode": "markers",
+        "marker": {"symbol": "diamond", "size": 12, "color": style.TEXT},
+        "hovertemplate": "<b>%{x:,}</b> left in the paper<extra></extra>",
+    }
+    most = np.nanmax([*counts["samples"], *published])
     layout = {
         "barmode": "stack",
-        "xaxis": {"title": {"text": "Measurements"}, "range": [0, 1.2 * counts["samples"].max()]},
+        "xaxis": {"title": {"text": "Measurements"}, "range": [0, 1.2 * most]},
         "yaxis": {"autorange": "reversed", "ticks": "", "showgrid": False},
         "legend": {"traceorder": "normal"},
     }
-    return {"data": [left, removed], "layout": layout}
+    return {"data": [left, removed, *[paper] * bool(len(published))], "layout": layout}
+
+
+def selection_curve(selection: pd.DataFrame) -> Figure:
+    """`selection` has a row per `step`: the `component` taken, the `r2` so far, and whether it is `kept`."""
+
+    def trace(kept: bool, name: str, colour: str) -> Trace:
+        rows = selection[selection["kept"] == kept]
+        return {
+            "x": rows["step"].tolist(),
+            "y": rows["r2"].round(5).tolist(),
+            "text": list(map(subscripted, rows["component"])),
+            "name": name,
+            "mode": "lines+markers",
+            "line": {"color": colour, "width": 2},
+            "marker": {"size": 8},
+            "hovertemplate": "%{x}. <b>%{text}</b><br>R² %{y:.3f}<extra></extra>",
+        }
+
+    layout = {
+        "xaxis": {"title": {"text": "Components, in the order taken"}, "rangemode": "tozero"},
+        "yaxis": {"title": {"text": "R² of a linear fit"}},
+    }
+    return {
+        "data": [trace(True, "Kept", style.PREDICTED), trace(False, "Left out", style.MUTED)],
+        "layout": layout,
+    }

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import state
-from dashboard.figures.cleaning import funnel_figure
-from dashboard.formatting import formula_text, number
+from dashboard.figures.cleaning import funnel_figure, selection_curve
+from dashboard.formatting import MISSING, formula_text, number
 from dashboard.models import served_bundle
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
@@ -16,51 +16,57 @@ from dashboard.widgets.downloads import table_downloads
 from dashboard.widgets.evidence import study_table, text_table
 from dashboard.widgets.panel import panel
 from dashboard.widgets.text import plain_text
+from engine.chemistry.notation import subscripted
 from engine.data.glasses import Glasses, load_sciglass
+from engine.errors import InputError
 from engine.explore.search import records_export
 from engine.explore.sections import citations
+from engine.models.protocol import DEFAULT_MODEL
 from engine.properties import PROPERTIES
 
-_PIPELINE = "atlas"
+_PIPELINES = {"atlas": "atlas", "extrapolation": "Extrapolation study", "uncertainty": "Uncertainty study"}
+_PAPER_COUNTS = {"paper_samples": "Paper: left", "paper_compounds": "Paper: compounds"}
 _SHOWN_SOURCES = 40
 
 
-def _counts(key: str) -> pd.DataFrame:
-    counts = study_table(f"{_PIPELINE}.cleaning_counts")
-    counts = counts[counts["property"] == key]
+def _rows(pipeline: str, name: str, key: str) -> pd.DataFrame:
+    table = study_table(f"{pipeline}.{name}")
+    return table[table["property"] == key].dropna(axis=1, how="all")
+
+
+def _counts(pipeline: str, key: str) -> pd.DataFrame:
+    counts = _rows(pipeline, "cleaning_counts", key)
     change = counts[["samples", "compounds"]].diff().fillna(0).astype(int)
     return counts.assign(removed=-change["samples"], compounds_change=change["compounds"])
 
 
-def _removed_glasses(key: str, step: str) -> Glasses:
-    removed, sciglass = study_table(f"{_PIPELINE}.cleaning_removed"), load_sciglass()
+def _removed_glasses(pipeline: str, key: str, step: str) -> Glasses:
+    removed, sciglass = study_table(f"{pipeline}.cleaning_removed"), load_sciglass()
     records = removed["record"][(removed["property"] == key) & (removed["step"] == step)].to_numpy()
     return sciglass.take(records[records < len(sciglass)])  # a team's own records are not in the snapshot
 
 
 def _show_removed(glasses: Glasses, key: str) -> None:
-    row, basis, model = PROPERTIES[key], state.workspace().basis, served_bundle().model("atlas")
+    row, basis, bundle = PROPERTIES[key], state.workspace().basis, served_bundle()
     sources = pd.Series(citations(glasses.records))
     sizes = sources.value_counts().head(_SHOWN_SOURCES)
     examples = glasses.take(np.array([(sources == source).argmax() for source in sizes.index]))
     compositions, values = examples.compositions(), examples.records[key].to_numpy()
-    predicted = model.values(compositions, [key])[:, 0]
+    columns = {f"Published ({row.unit})".removesuffix(" ()"): values}
+    if DEFAULT_MODEL in bundle.model_names:
+        columns[f"Predicted by {DEFAULT_MODEL}"] = bundle.model(DEFAULT_MODEL).values(compositions, [key])[
+            :, 0
+        ]
     rows = (
         [
             formula_text(compositions, basis, at),
             source,
             f"{size:,}",
-            *(number(v[at], row.digits) for v in (values, predicted)),
+            *(number(v[at], row.digits) for v in columns.values()),
         ]
         for at, (source, size) in enumerate(sizes.items())
     )
-    headers = [
-        f"First glass removed ({basis}%)",
-        "Source",
-        "Removed",
-        f"Published ({row.unit})" if row.unit else "Published",
-        "Predicted",
-    ]
+    headers = [f"First glass removed ({basis}%)", "Source", "Removed", *columns]
     panel(text_table(headers, rows), "removed", title=f"{row.label}: removed values, by source")
     with st.container(horizontal=True, vertical_alignment="center"):
         table_downloads(lambda: records_export(glasses, basis), "removed", len(glasses))
@@ -69,41 +75,74 @@ def _show_removed(glasses: Glasses, key: str) -> None:
         )
 
 
+def _counts_table(counts: pd.DataFrame, title: str) -> None:
+    def whole(name: str) -> list[str]:
+        return [MISSING if pd.isna(count) else f"{int(count):,}" for count in counts[name]]
+
+    columns = {"Step": counts["step"], "Removed": whole("removed"), "Left": whole("samples")}
+    columns["Compounds"] = whole("compounds")
+    columns["Change"] = [number(change, 0, signed=True) for change in counts["compounds_change"]]
+    columns |= {label: whole(name) for name, label in _PAPER_COUNTS.items() if name in counts}
+    panel(text_table(list(columns), zip(*columns.values(), strict=True)), "counts", title=title)
+
+
+def _selection(selection: pd.DataFrame, key: str) -> None:
+    kept = selection["component"][selection["kept"]]
+    st.subheader(f"Least-angle regression keeps {len(kept)} components", anchor=False)
+    note = f"Kept, in order: {subscripted(', '.join(kept))}."
+    description = f"{PROPERTIES[key].label}: R² as least-angle regression adds components"
+    chart(selection_curve(selection), "selection", description, "22rem", note=note, table=lambda: selection)
+    plain_text(note, "note")
+
+
+def _choose_counts() -> tuple[str, str]:
+    """A pipeline that the bundle has, and one of its properties."""
+    bundle = served_bundle()
+    pipelines = {
+        name: label for name, label in _PIPELINES.items() if bundle.has_table(f"{name}.cleaning_counts")
+    }
+    if not pipelines:
+        raise InputError("This bundle holds no account of its cleaning.")
+    with st.container(width=220):
+        pipeline = pickers.option_picker("Cleaned for", "pipeline", pipelines, resets=("step",))
+    counted = set(study_table(f"{pipeline}.cleaning_counts")["property"])
+    labels = {key: row.label for key, row in PROPERTIES.items() if key in counted}
+    state.drop_stale_choice("property", next(iter(labels)), labels)
+    with st.container(width=260):
+        return pipeline, pickers.option_picker("Property", "property", labels)
+
+
 def show() -> None:
     with st.container(horizontal=True):
-        with st.container(width=260):
-            key = pickers.property_picker(served_bundle().model("atlas"), default="density")
-        counts = _counts(key)
+        pipeline, key = _choose_counts()
+        counts = _counts(pipeline, key)
         steps = {str(place): step for place, step in enumerate(counts["step"]) if place}
+        state.drop_stale_choice("step", str(len(steps) - 1), steps)
         place = pickers.option_picker("Step", "step", steps, str(len(steps) - 1))
 
     def choose(point: dict[str, Any]) -> None:
         if str(point["index"]) in steps:
             state.set_choice("step", str(point["index"]))
 
-    description = f"{PROPERTIES[key].label}: measurements left after each cleaning step"
-    left, right = st.columns([1.1, 1])
+    beside_paper = not _PAPER_COUNTS.keys().isdisjoint(counts)
+    note = "The paper's data differ from this SciGlass snapshot, so the counts do too." * beside_paper
+    if pipeline == DEFAULT_MODEL:
+        note = "Verdicts on sources are model-labelled, so some of those sources may be right."
+    description = (
+        f"{PROPERTIES[key].label}: measurements left after each cleaning step ({_PIPELINES[pipeline]})"
+    )
+    left, right = st.columns([1, 1.25] if beside_paper else [1.1, 1])
     with left:
-        chart(funnel_figure(counts, steps[place]), "funnel", description, "34rem", choose)
+        chart(funnel_figure(counts, steps[place]), "funnel", description, "34rem", choose, note=note)
     with right:
-        rows = (
-            [
-                row.step,
-                f"{row.removed:,}",
-                f"{row.samples:,}",
-                f"{row.compounds:,}",
-                number(row.compounds_change, 0, True),
-            ]
-            for row in counts.itertuples()
-        )
-        panel(
-            text_table(["Step", "Removed", "Left", "Compounds", "Change"], rows), "counts", title=description
-        )
+        _counts_table(counts, description)
+    plain_text(note, "note")
 
-    plain_text("Verdicts on sources are model-labelled, so some of those sources may be right.", "note")
     st.subheader(steps[place], anchor=False)
-    glasses = _removed_glasses(key, steps[place])
+    glasses = _removed_glasses(pipeline, key, steps[place])
     if len(glasses):
         _show_removed(glasses, key)
     else:
         plain_text("This step removed no SciGlass value of this property.")
+    if served_bundle().has_table(f"{pipeline}.selection"):
+        _selection(_rows(pipeline, "selection", key), key)
