@@ -1,5 +1,7 @@
 """Numbers with only the digits that their interval supports, and formulas for display."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +13,7 @@ from engine.models.protocol import Estimate
 from engine.properties import PROPERTIES
 
 MISSING = "–"
+_MOST_REASONS = 5
 
 
 def supported_decimals(key: str, half_width: ArrayLike) -> np.ndarray:
@@ -48,6 +51,22 @@ def rounded(key: str, estimate: Estimate) -> np.ndarray:
     """Value, low and high for a chart's hover, (n_glasses, 3), each row to its own supported digits."""
     scale = 10.0 ** supported_decimals(key, (estimate.high - estimate.low) / 2)[:, None]
     return ((np.column_stack([estimate.value, estimate.low, estimate.high]) * scale).round() / scale).round(6)
+
+
+def distinct_reasons(reasons: np.ndarray) -> list[str]:
+    return list(filter(None, dict.fromkeys(reasons)))
+
+
+def gap_note(reasons: Mapping[str, np.ndarray]) -> str:
+    """A line for each reason why properties are empty. `reasons` is by key, as in `Prediction`."""
+    labels = defaultdict(list)
+    for key, own in reasons.items():
+        for reason in distinct_reasons(own):
+            labels[reason].append(PROPERTIES[key].label)
+    lines = [f"No value for {'; '.join(names)}: {reason}" for reason, names in labels.items()]
+    if len(lines) > _MOST_REASONS + 1:
+        lines[_MOST_REASONS:] = [f"The CSV file has all {len(lines)} reasons."]
+    return "\n".join(lines)
 
 
 def formula_text(glass: Compositions, basis: Basis, row: int = 0) -> str:

@@ -10,9 +10,9 @@ from engine.chemistry.notation import read_formula, write_formula
 from engine.errors import InputError
 from engine.explore.editing import MOST_COMPONENTS
 from engine.explore.nearest import measured_glasses
+from engine.models.protocol import DEFAULT_MODEL
 
 FORMAT_VERSION = "1"
-DEFAULT_MODEL = "atlas"
 UPLOAD_FLAG = "corrected"  # all that a link says of its maker's private measurements
 SHARED_NAMES = ("v", "model", "basis", "glass", "lock", "pin", "present", UPLOAD_FLAG)
 BASES: tuple[Basis, ...] = ("mol", "wt")

@@ -10,11 +10,11 @@ import streamlit as st
 
 from dashboard import state
 from dashboard.host_file import HostFile
-from dashboard.link import DEFAULT_MODEL
 from engine.bundle import Bundle, load_bundle
 from engine.errors import BundleError, InputError
 from engine.models.corrected import Corrected, Measured, correct, joined
-from engine.models.protocol import Model
+from engine.models.gaps import WithGaps
+from engine.models.protocol import DEFAULT_MODEL, Model
 from engine.properties import PROPERTIES
 
 BUNDLE_VARIABLE = "GLASSATLAS_BUNDLE"
@@ -39,6 +39,11 @@ def served_bundle() -> Bundle:
     return load_bundle(Path(folder) if folder else None)
 
 
+def first_model_name() -> str:
+    """`atlas`, unless the bundle holds a paper's study alone."""
+    return next(iter(served_bundle().model_names), DEFAULT_MODEL)
+
+
 def correctable_model() -> Model:
     """The model that measurements correct, whichever one a link names."""
     return served_bundle().model(DEFAULT_MODEL)
@@ -53,7 +58,7 @@ def _host_file() -> HostFile | None:
 def require_bundle() -> None:
     """Stop the start, with the reason, unless the bundle and the host's measurements can be served."""
     try:
-        correctable_model()
+        served_bundle().model(first_model_name())
         _host_file()
     except (BundleError, InputError) as error:
         sys.exit(str(error))
@@ -102,9 +107,19 @@ def current_correction() -> Corrected | None:
     return st.session_state[_UPLOAD].model
 
 
+def atlas_model() -> Model:
+    """With any measurements. It may be this viewer's alone, so keep its results out of shared caches."""
+    state.set_shown_model(DEFAULT_MODEL)
+    return current_correction() or correctable_model()
+
+
 def current_model() -> Model:
-    """It may be this viewer's alone, so keep its results out of caches that viewers share."""
-    return current_correction() or served_bundle().model(state.workspace().model)
+    """The one that the viewer chose. Any but `atlas` may leave gaps, and takes no measurements."""
+    name = state.workspace().model
+    if name == DEFAULT_MODEL:
+        return atlas_model()
+    state.set_shown_model(name)
+    return WithGaps(served_bundle().model(name), served_bundle()._glass_nearby)
 
 
 def correction_note(pointer: str = "") -> str:

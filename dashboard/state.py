@@ -14,6 +14,7 @@ from engine.chemistry.composition import Compositions
 from engine.errors import InputError
 from engine.explore.editing import single_glass
 from engine.explore.presets import PRESETS
+from engine.models.protocol import DEFAULT_MODEL
 
 T = TypeVar("T")
 
@@ -24,6 +25,7 @@ class _Viewer:
     choices: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))  # by page
     page: str = ""
     shown: dict[str, str] = field(default_factory=dict)  # the choices that this run of the page asked for
+    shown_model: str = ""  # the one that this run of the page predicted with, if any
     arrived: bool = False  # whether the address that the session began with has been read
     wants_home: bool = False
     uses_upload: bool = False
@@ -43,6 +45,20 @@ def workspace() -> Workspace:
 
 def current_page() -> str:
     return _viewer().page
+
+
+def shown_model() -> str:
+    """Empty on a page that shows a study's results."""
+    return _viewer().shown_model
+
+
+def other_model() -> str:
+    """The shown model's name where it is not the default, which titles and files must then state."""
+    return "" if shown_model() == DEFAULT_MODEL else shown_model()
+
+
+def set_shown_model(name: str) -> None:
+    _viewer().shown_model = name
 
 
 def set_workspace(changed: Workspace) -> None:
@@ -139,7 +155,7 @@ def read_link(page: str) -> None:
         viewer.problems += problems
         viewer.choices[page] = {name: text for name, text in link.items() if name not in SHARED_NAMES}
         viewer.link_had_upload = UPLOAD_FLAG in link
-    viewer.page, viewer.shown, viewer.arrived = page, {}, True
+    viewer.page, viewer.shown, viewer.shown_model, viewer.arrived = page, {}, "", True
 
 
 def write_link() -> None:

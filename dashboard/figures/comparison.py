@@ -31,12 +31,19 @@ def comparison_figure(names: Sequence[str], prediction: Prediction, keys: Sequen
     heading_share = _HEADING / (_HEADING + _LINE * len(names))
     traces, named = [], set()
     for key, panel in zip(keys, panel_grid(len(keys), 0.1, heading_share), strict=True):
-        upright = ticks | {"range": [len(names) - 0.5, -0.5], "showticklabels": panel.leftmost}
-        layout |= panel.axes({"nticks": 6}, upright | {"tickfont": {"size": 15}})
-        layout["annotations"].append(panel.heading(key))
         estimate, grounded = prediction.estimates[key], prediction.grounded(key)
+        answered = np.isfinite(estimate.value)
+        upright = ticks | {"range": [len(names) - 0.5, -0.5], "showticklabels": panel.leftmost}
+        layout |= panel.axes(
+            {"nticks": 6, "showticklabels": answered.any()}, upright | {"tickfont": {"size": 15}}
+        )
+        layout["annotations"].append(panel.heading(key))
+        layout["annotations"] += [
+            panel.remark("no value", panel.y, place) | {"hovertext": estimate.reason(place)}
+            for place in places[~answered]
+        ]
         for trusted in np.unique(grounded):
-            own, colour = grounded == trusted, style.PREDICTED if trusted else style.MUTED
+            own, colour = answered & (grounded == trusted), style.PREDICTED if trusted else style.MUTED
             name = style.PREDICTED_NAME if trusted else style.GUESS_NAME
             bars = {"array": (estimate.high - estimate.value)[own], "color": colour, "thickness": 2.5}
             traces.append(
@@ -53,8 +60,8 @@ def comparison_figure(names: Sequence[str], prediction: Prediction, keys: Sequen
                     "hovertemplate": "%{text}<br>" + style.prediction_hover(key, trusted),
                     "name": name,
                     "legendgroup": name,
-                    "showlegend": name not in named,
+                    "showlegend": own.any() and name not in named,
                 }
             )
-            named.add(name)
+            named |= {name} if own.any() else set()
     return {"data": traces, "layout": layout}

@@ -1,13 +1,14 @@
 """Properties along a composition line, with bands and measured points."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 import numpy as np
 
 from dashboard.figures import style
 from dashboard.figures.panels import panel_grid
 from dashboard.figures.style import Figure, Trace
-from dashboard.formatting import rounded
+from dashboard.formatting import distinct_reasons, rounded
 from engine.chemistry.notation import subscripted
 from engine.explore.series import Series
 
@@ -26,7 +27,8 @@ def _prediction_traces(series: Series, key: str, where: str) -> list[Trace]:
         array.astype(float).round(5) for array in (estimate.value, estimate.low, estimate.high)
     )
     # A guessed stretch reaches to its grounded neighbours, so that the curve has no gaps.
-    guessed = np.convolve(~grounded, [1, 1, 1], "same") > 0
+    answered = np.isfinite(value)
+    guessed = answered & (np.convolve(answered & ~grounded, [1, 1, 1], "same") > 0)
     traces = []
     for trusted, chosen in ((False, guessed), (True, grounded)):
         colour = style.PREDICTED if trusted else style.MUTED
@@ -69,7 +71,7 @@ def _measured_trace(series: Series, key: str, where: str, size: int) -> Trace:
 def _value_range(series: Series, key: str) -> list[float] | None:
     """The grounded band and the bulk of the measurements: a wild guess or record would flatten the curve."""
     estimate, grounded = series.prediction.estimates[key], series.prediction.grounded(key)
-    if not grounded.any():
+    if grounded.sum() < 2:
         return None
     measured = series.measured[key].values
     bulk = np.quantile(measured, [0.01, 0.99]) if len(measured) else measured
@@ -95,6 +97,10 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
             {"range": _value_range(series, key), "nticks": 5 if small else 9},
         )
         layout["annotations"].append(panel.heading(key))
+        reasons = distinct_reasons(series.prediction.reasons.get(key, np.empty(0)))
+        if reasons:  # the longest names every component that the line holds
+            text = "<br>".join(wrap(f"No value. {max(reasons, key=len)}", 42))
+            layout["annotations"].append(panel.remark(text, f"{y} domain", 0.5))
         if current is not None and series.amounts[0] <= current <= series.amounts[-1]:
             layout["shapes"].append(
                 {
@@ -111,7 +117,8 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
                 }
             )
         measured = _measured_trace(series, key, where, 5 if small else 8)
-        for trace in [measured] * len(measured["x"][:1]) + _prediction_traces(series, key, where):
+        own = [measured] * len(measured["x"][:1]) + _prediction_traces(series, key, where)
+        for trace in own or [{"x": [], "y": []}]:  # Plotly draws no axes without a trace
             name = trace.get("name")
             first = name is not None and name not in named
             traces.append(trace | {"xaxis": x, "yaxis": y, "legendgroup": name, "showlegend": first})

@@ -28,7 +28,7 @@ def batch_figure(prediction: Prediction, key: str, names: np.ndarray) -> Figure:
         (True, PREDICTED, "Predicted, with 95% interval"),
         (False, MUTED, "A guess"),
     ):
-        rows = np.flatnonzero(prediction.grounded(key) == grounded)
+        rows = np.flatnonzero(np.isfinite(estimate.value) & (prediction.grounded(key) == grounded))
         value = estimate.value[rows]
         bars = {"array": estimate.high[rows] - value, "arrayminus": value - estimate.low[rows]}
         fill = colour if grounded else BACKGROUND

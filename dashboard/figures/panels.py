@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import ceil
 
+from dashboard.figures.style import BACKGROUND, MUTED
 from engine.properties import PROPERTIES
 
 _COLUMNS = 3
@@ -36,6 +37,19 @@ class Panel:
             "yanchor": "bottom",
             "showarrow": False,
             "font": {"size": 16},
+        }
+
+    def remark(self, text: str, yref: str, y: float) -> dict:
+        """Small text in the middle of its width."""
+        return {
+            "text": text,
+            "xref": f"{self.x} domain",
+            "yref": yref,
+            "x": 0.5,
+            "y": y,
+            "showarrow": False,
+            "bgcolor": BACKGROUND,
+            "font": {"size": 14, "color": MUTED},
         }
 
 

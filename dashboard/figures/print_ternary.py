@@ -43,8 +43,10 @@ def _draw_axes(triangle: ternary.TernaryAxesSubplot, ticks: np.ndarray, names: l
         triangle.get_axes().text(x * total, y * total, name, ha="center", size=13, weight="bold")
 
 
-def print_ternary(chart: TernaryMap, uncertainty: bool = False, current: np.ndarray | None = None) -> Figure:
-    """The counterpart of `ternary_figure`."""
+def print_ternary(
+    chart: TernaryMap, uncertainty: bool = False, current: np.ndarray | None = None, model: str = ""
+) -> Figure:
+    """The counterpart of `ternary_figure`. The name of a `model` heads the legend."""
     shading, total = shading_of(chart, uncertainty), chart.triangle.total
     levels = shading.levels
     figure = Figure(figsize=(6.5, 5.4))
@@ -85,6 +87,12 @@ def print_ternary(chart: TernaryMap, uncertainty: bool = False, current: np.ndar
     bar = figure.colorbar(ScalarMappable(**scale), ax=axes, shrink=0.7, pad=0.02, label=shading.title)
     bar.set_ticks(levels.tolist(), labels=shading.labels)
     axes.legend(
-        handles=legend, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False, fontsize=9
+        handles=legend,
+        title=model,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=3,
+        frameon=False,
+        fontsize=9,
     )
     return figure

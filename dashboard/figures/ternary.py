@@ -122,7 +122,7 @@ def ternary_figure(chart: TernaryMap, uncertainty: bool = False, current: np.nda
     # Unseen markers take hovers and clicks. Plotly searches them all, but draws only one.
     hover = rounded(key, chart.estimate)
     for trusted in (True, False):
-        chosen = chart.grounded == trusted
+        chosen = np.isfinite(chart.estimate.value) & (chart.grounded == trusted)
         marker = {"opacity": 0, "maxdisplayed": 1, "color": [levels[0]], "coloraxis": "coloraxis"}
         traces.append(
             _points(GRID[chosen], total)

@@ -13,6 +13,7 @@ from dashboard.models import correction_note, served_bundle
 from dashboard.report.items import LONGEST_TITLE, Item, Report, unpack
 from dashboard.widgets.component import mount
 from engine.data.glasses import CREDIT
+from engine.models.protocol import DEFAULT_MODEL
 
 
 @dataclass
@@ -39,12 +40,12 @@ def set_report(report: Report) -> None:
 
 def add_to_report(title: str, **content: Any) -> int:
     """`content` is an `Item`'s note, and its figure or table. Returns the item's number."""
-    now = state.workspace()
+    now, model = state.workspace(), state.shown_model()
     origin = (
         f"Current glass {glass_name(now.glass, now.basis)}",
-        f"Model {now.model}",
+        model and f"Model {model}",
         f"Bundle {served_bundle().version}",
-        correction_note(),
+        correction_note() if model == DEFAULT_MODEL else "",
     )
     item = Item(title[:LONGEST_TITLE], " · ".join(filter(None, origin)), CREDIT, **content)
     set_report(current_report().with_item(item))

@@ -33,12 +33,12 @@ def _words(elements: Sequence[Any], between: str = " ") -> str:
     return between.join(filter(None, (" ".join(element.text_content().split()) for element in elements)))
 
 
-def _cells(row: Any) -> Iterator[Cell]:
+def _cells(row: Any, with_reasons: bool) -> Iterator[Cell]:
     for cell in row.xpath("th|td"):
         for action in cell.xpath(".//small/button"):
             action.drop_tree()
         small = cell.xpath(".//small")
-        detail = _words(small, "; ")
+        detail = cell.get("title") if with_reasons and "gap" in cell.classes else _words(small, "; ")
         for element in small:
             element.drop_tree()
         yield Cell(_words([cell]), detail, "guess" in cell.classes)
@@ -55,10 +55,12 @@ def _card_rows(cards: Sequence[Any]) -> Table:
     return rows
 
 
-def read_panel(markup: str) -> tuple[Table, str]:
-    """What a panel shows, as its table or its cards, and its remark."""
+def read_panel(markup: str, with_reasons: bool = False) -> tuple[Table, str]:
+    """A panel's table or cards, and its remark. `with_reasons` puts each gap's reason into its cell."""
     panel = lxml.html.fragment_fromstring(markup, create_parent=True)
-    rows = [list(_cells(row)) for row in panel.xpath(".//tr")] or _card_rows(panel.find_class("card"))
+    rows = [list(_cells(row, with_reasons)) for row in panel.xpath(".//tr")] or _card_rows(
+        panel.find_class("card")
+    )
     width = max(map(len, rows))
     return [row + [Cell("")] * (width - len(row)) for row in rows], _words(panel.find_class("remark"))
 

@@ -9,6 +9,7 @@ from dashboard.models import current_model
 from dashboard.widgets import comparing, pickers
 from dashboard.widgets.comparing import CURRENT, PINNED
 from dashboard.widgets.frame import backstage
+from dashboard.widgets.model_choice import model_picker
 from dashboard.widgets.text import plain_text, property_notes
 from engine.explore.presets import PRESETS
 from engine.properties import choose_properties
@@ -49,11 +50,11 @@ def show() -> None:
     model, now = current_model(), state.workspace()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=300 if now.presenting else 200):
-            groups = pickers.MAIN_NINE | {"all": "All properties"}
-            shown = pickers.property_picker(model, default="main", extra=groups)
+            shown = pickers.property_picker(model, default="main", extra=pickers.all_groups(model))
         with backstage("glasses", horizontal=True, vertical_alignment="bottom"):
             entries = _choose_glasses()
             pickers.basis_switch()
+            model_picker()
     if not entries:
         plain_text("Pick a preset or type a formula to compare it.")
         return

@@ -12,6 +12,7 @@ from dashboard.report.tables import section_frame
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
 from dashboard.widgets.frame import backstage
+from dashboard.widgets.model_choice import model_picker
 from dashboard.widgets.text import plain_text, property_notes, unseen_caution
 from engine.explore.series import Line, binary_line, predict_series, supported_span, swap_line, sweep_line
 from engine.properties import PROPERTIES, choose_properties
@@ -47,8 +48,9 @@ def show() -> None:
     controls = st.container(horizontal=True, vertical_alignment="center" if now.presenting else "top")
     with controls:
         with st.container(width=300 if now.presenting else 210):
-            shown = pickers.property_picker(model, default="main", extra=pickers.MAIN_NINE)
+            shown = pickers.property_picker(model, default="main", extra=pickers.main_group(model))
         with backstage("line", horizontal=True):
+            model_picker(binary_too=True)
             line = _choose_line()
             pickers.basis_switch()
             span = pickers.span_picker(

@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard import state
 from dashboard.figures import selection
 from dashboard.formatting import glass_name
-from dashboard.models import current_model
+from dashboard.models import atlas_model
 from dashboard.widgets import pickers
 from dashboard.widgets.brief import last_design
 from dashboard.widgets.chart import chart
@@ -119,7 +119,7 @@ def _chart(model: Model, rows: np.ndarray, axes: selection.Axes) -> None:
 
 
 def show() -> None:
-    model = current_model()
+    model = atlas_model()
     controls, results = st.columns([1, 2.7], gap="medium")
     with controls.container(gap="xsmall"):
         query = _query()

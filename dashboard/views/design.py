@@ -5,7 +5,7 @@ import streamlit as st
 
 from dashboard import state
 from dashboard.figures.selection import Axes, design_figure
-from dashboard.models import current_model
+from dashboard.models import atlas_model
 from dashboard.widgets import pickers
 from dashboard.widgets.brief import brief_controls, searched
 from dashboard.widgets.chart import chart
@@ -114,7 +114,7 @@ def _headline(found: Design) -> str:
 
 
 def show() -> None:
-    model, found = current_model(), None
+    model, found = atlas_model(), None
     controls, results = st.columns([1, 2.7], gap="medium")
     with results.container(height=38, border=False, vertical_alignment="center"):
         headline = st.empty()

@@ -17,6 +17,7 @@ from engine.data.tables.reading import Table, read_table
 from engine.data.tables.writing import table_bytes
 from engine.explore.example import EXAMPLE_CREDIT, example_table
 from engine.models.corrected import Corrected, correct
+from engine.models.protocol import DEFAULT_MODEL
 
 _SECTIONS = {"predict": "Predict a table", "measurements": "Your measurements"}
 _WIDTHS = [1, 2.5]
@@ -66,6 +67,7 @@ def _predictions(given: Given | None, below: DeltaGenerator) -> None:
 
 
 def _measurements(given: Given | None, correction: Corrected | None) -> None:
+    state.set_shown_model(DEFAULT_MODEL)
     waiting = given is not None and (given.table is None or bool(given.problem))
     if correction is None and waiting:
         st.header("Nothing is corrected yet", anchor=False)

@@ -9,26 +9,26 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import state
 from dashboard.figures.own_glasses import batch_figure
-from dashboard.formatting import formula_text
+from dashboard.formatting import formula_text, gap_note
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
 from dashboard.widgets.downloads import table_downloads
+from dashboard.widgets.model_choice import model_picker
 from dashboard.widgets.panel import Markup, panel, tag
-from dashboard.widgets.tables import chosen_page, opener, predicted_cell, property_table
+from dashboard.widgets.tables import chosen_page, opener, predicted_cell, property_table, with_reasons
 from dashboard.widgets.text import plain_text, unseen_caution
-from engine.api import prediction_frame
+from engine.api import prediction_frame, with_model_name
 from engine.data.tables.table import Table
 from engine.models.protocol import Model, Prediction
 from engine.properties import PROPERTIES, choose_properties
 
-_SCOPES = pickers.MAIN_NINE | {"all": "All properties"}
-
 
 def _downloads(table: Table, model: Model) -> None:
-    scope = pickers.option_picker("Download", "download", _SCOPES)
+    scope = pickers.option_picker("Download", "download", pickers.all_groups(model))
     keys = choose_properties("all" if scope == "all" else None, model.keys)
+    name = state.shown_model()  # a download is made outside the viewer's run
     table_downloads(
-        lambda: table.with_results(prediction_frame(model, table.glasses, keys)),
+        lambda: table.with_results(with_model_name(prediction_frame(model, table.glasses, keys), name)),
         "predicted",
         len(table.cells),
     )
@@ -54,13 +54,15 @@ def _results_table(
             )
         )
         at += 1
-    return property_table([tag("th", f"Glass ({table.account.basis}%)", css="text")], keys, lines, "found")
+    heading = tag("th", f"Glass ({table.account.basis}%)", css="text")
+    return with_reasons(property_table([heading], keys, lines, "found"), prediction.reasons)
 
 
 def batch_results(table: Table, model: Model, below: DeltaGenerator) -> None:
     """The chart goes here, and the wide table into `below`."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = pickers.property_picker(model)
+        model_picker()
         _downloads(table, model)
     plain_text(unseen_caution(model.unseen_elements(table.glasses)), "caution")
     figure_slot = st.container()
@@ -79,13 +81,16 @@ def batch_results(table: Table, model: Model, below: DeltaGenerator) -> None:
     if first == last:
         figure_slot.markdown("Every row on this page was refused.")
     else:
+        gaps = gap_note({key: prediction.reasons[key]} if prediction.reasons else {})
         with figure_slot:
+            plain_text(gaps, "caution")
             chart(
                 batch_figure(prediction, key, names),
                 "batch",
                 f"{PROPERTIES[key].label} of each glass",
                 "26rem",
                 lambda point: state.open_row(table.glasses, first + int(point["x"])),
+                note=gaps,
                 table=on_this_page,
             )
     with below:

@@ -8,7 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import state
 from dashboard.formatting import formula_text
-from dashboard.models import served_bundle
+from dashboard.link import BASES
+from dashboard.models import correctable_model, served_bundle
 from dashboard.widgets import pickers
 from dashboard.widgets.limits import ban_picker, component_limits, number_picker, property_limits
 from dashboard.widgets.text import plain_text
@@ -16,7 +17,7 @@ from engine.chemistry.notation import subscripted
 from engine.errors import InputError
 from engine.explore.design.brief import MOST_OBJECTIVES, Brief
 from engine.explore.design.chance import error_shape
-from engine.explore.design.limits import Range, listed
+from engine.explore.design.limits import Range, listed, read_property_limits
 from engine.explore.design.results import Design, run_design
 from engine.explore.design.space import COMMON_OXIDES, design_space, is_banned
 from engine.explore.editing import MOST_COMPONENTS
@@ -27,6 +28,7 @@ _EXAMPLE = "refractive_index=1.8:;density=:4.5;tg=:600"
 _AIMS = {"max": ("Highest", 1), "min": ("Lowest", -1)}
 _PALETTES = {"common": "Common oxides too", "listed": "Only these"}
 _ONE_SEARCH_AT_A_TIME = threading.Lock()  # so that searches never take every core from the other viewers
+_EXAMPLE_DESIGNS: dict[Hashable, Design] = {}  # by basis. Every viewer opens on one, so they share it
 
 
 def _objectives(model: Model) -> dict[str, int]:
@@ -56,7 +58,10 @@ def _objectives(model: Model) -> dict[str, int]:
 
 
 def brief_controls(model: Model) -> tuple[Brief, Hashable]:
-    """The brief, and a value that changes whenever it does. A target with no limit yet is left out."""
+    """The brief, and a value that changes whenever it does: for the example, its basis alone.
+
+    A target with no limit yet is left out.
+    """
     now = state.workspace()
     st.header("Targets", anchor=False)
     limits = property_limits("targets", _EXAMPLE, model.keys, "Add a target")
@@ -84,6 +89,8 @@ def brief_controls(model: Model) -> tuple[Brief, Hashable]:
         bounds, now.basis, banned=banned, others=others, most_components=most, near=near, within=within
     )
     brief = Brief(targets, objectives, space)
+    if limits == read_property_limits(_EXAMPLE) and not (objectives or bounds or banned or most or within):
+        return brief, now.basis
     return brief, (repr((targets, objectives, bounds, now.basis, banned, others, most, within)), near)
 
 
@@ -92,14 +99,21 @@ def last_design() -> Design | None:
     return st.session_state.get("design", (None, None))[1]
 
 
+def _search(brief: Brief, model: Model, bar: DeltaGenerator) -> Design:
+    bar.progress(0.0)
+    with _ONE_SEARCH_AT_A_TIME:
+        try:
+            return run_design(brief, model, error_shape(served_bundle()), progress=bar.progress)
+        finally:
+            bar.empty()
+
+
 def searched(brief: Brief, signature: Hashable, model: Model, bar: DeltaGenerator) -> Design:
     """Searches again only when the brief or the model has changed, with its progress in the slot `bar`."""
     if st.session_state.get("design", (None,))[0] != (signature, model):
-        bar.progress(0.0)
-        with _ONE_SEARCH_AT_A_TIME:
-            try:
-                found = run_design(brief, model, error_shape(served_bundle()), progress=bar.progress)
-            finally:
-                bar.empty()
+        is_public = signature in BASES and model is correctable_model()
+        found = (is_public and _EXAMPLE_DESIGNS.get(signature)) or _search(brief, model, bar)
+        if is_public:
+            _EXAMPLE_DESIGNS[signature] = found
         st.session_state["design"] = (signature, model), found
     return st.session_state["design"][1]

@@ -23,21 +23,26 @@ def _card(key: str, prediction: Prediction, pinned: Prediction | None) -> Markup
     words, meaning = _SUPPORT_WORDS[support], _SUPPORT_MEANINGS[support]
     if not prediction.glass_nearby[0]:
         support, words, meaning = Support.NONE, "no glass nearby", _NO_GLASS
+    interval = tag("p", shown.interval, css="interval", title="95% interval for a new measurement")
+    kind = "card" if prediction.grounded(key)[0] else "card guess"
+    if reason := estimate.reason():
+        interval, kind, words, meaning = tag("p", reason, css="interval"), "card gap", "no value", reason
     difference = ""
     if pinned is not None:
         change = number(
             estimate.value[0] - pinned.estimates[key].value[0], max(shown.decimals, 0), signed=True
         )
         css = "difference" if pinned.grounded(key)[0] else "difference guess"
-        difference = tag("span", f"Δ {change}", css=css, title="Difference from the pinned glass")
+        explained = pinned.estimates[key].reason() or "Difference from the pinned glass"
+        difference = tag("span", f"Δ {change}", css=css, title=explained)
     return tag(
         "section",
         tag("h3", row.label, "*" if row.note else "", title=row.note),
         tag("p", tag("b", shown.value, css="value"), " ", tag("span", row.unit, css="unit"), css="reading"),
-        tag("p", shown.interval, css="interval", title="95% interval for a new measurement"),
+        interval,
         tag("p", words, css=f"support {support.label}", title=meaning),
         difference,
-        css="card" if prediction.grounded(key)[0] else "card guess",
+        css=kind,
         data_property=key,
     )
 
@@ -53,7 +58,8 @@ def main_cards(
 ) -> Markup:
     """The glass's name above its cards. The line between them is always there, so nothing jumps in a drag."""
     basis = workspace.basis
-    caution = caution or ("" if prediction.glass_nearby[0] else _NO_GLASS)
+    has_values = not all(prediction.estimates[key].reason() for key in keys)
+    caution = (caution or ("" if prediction.glass_nearby[0] else _NO_GLASS)) * has_values
     if caution:
         remark = tag("p", caution, css="remark caution")
     elif workspace.pinned is not None:

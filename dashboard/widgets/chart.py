@@ -11,7 +11,16 @@ from dashboard import state
 from dashboard.figures.style import PRESENTING_SCALE, Figure, enlarged, themed
 from dashboard.report.tables import figure_frame
 from dashboard.widgets.component import Reply, mount
-from dashboard.widgets.exports import ADD, CSV, TableMaker, added_reply, csv_reply, file_reply, file_stem
+from dashboard.widgets.exports import (
+    ADD,
+    CSV,
+    TableMaker,
+    added_reply,
+    csv_reply,
+    file_reply,
+    file_stem,
+    titled,
+)
 
 PLOTLY_SCRIPT = f"plotly-{get_plotlyjs_version()}.min.js"  # relative, so that it works under a sub-path
 _IMAGES = ("SVG", "PNG, 300 dpi")  # drawn by `tools.js`
@@ -46,7 +55,7 @@ def chart(
     The `tools` download the chart and add it to the report, under `title` or else `description`, with `note`
     below. The CSV is `table`, or else the figure's points. `prints` makes further files, by their suffix.
     """
-    title = title or description
+    title = titled(title or description)
     printed = {f"{suffix.upper()} for print": (suffix, make) for suffix, make in (prints or {}).items()}
 
     def answer(request: dict[str, Any]) -> Reply:
@@ -65,6 +74,8 @@ def chart(
 
     drawn = themed(figure)
     drawn["layout"].setdefault("meta", {"paper": _paper_size(figure, height)})
+    if model := state.other_model():  # an image travels without its page
+        drawn["layout"]["legend"] = drawn["layout"].get("legend", {}) | {"title": {"text": f"<b>{model}</b>"}}
     offered = {"title": title, "name": file_stem(title), "downloads": [*_IMAGES, CSV, *printed]}
     data = {
         "figure": to_json_plotly(

@@ -7,12 +7,12 @@ import pandas as pd
 from dashboard import state
 from dashboard.figures.comparison import comparison_figure, least_height
 from dashboard.figures.style import PRESENTING_SCALE
-from dashboard.formatting import formula_text, glass_name
+from dashboard.formatting import formula_text, gap_note, glass_name
 from dashboard.link import Workspace, read_parts
 from dashboard.report.tables import predicted_frame
 from dashboard.widgets.chart import chart
 from dashboard.widgets.panel import Markup, panel, tag
-from dashboard.widgets.tables import opener, predicted_cell, wide_table
+from dashboard.widgets.tables import opener, predicted_cell, wide_table, with_reasons
 from dashboard.widgets.text import property_notes
 from engine.chemistry.composition import Basis, Compositions
 from engine.chemistry.notation import subscripted, write_formula
@@ -100,7 +100,8 @@ def _table(
         )
         for key in keys
     )
-    return wide_table([tag("th", "Property", css="text"), *map(heading, places)], rows, "stacked compared")
+    table = wide_table([tag("th", "Property", css="text"), *map(heading, places)], rows, "stacked compared")
+    return with_reasons(table, prediction.reasons)
 
 
 def comparison(model: Model, entries: Sequence[str], now: Workspace, keys: Sequence[str]) -> None:
@@ -118,7 +119,8 @@ def comparison(model: Model, entries: Sequence[str], now: Workspace, keys: Seque
     least = least_height(len(names), len(keys)) * (PRESENTING_SCALE if now.presenting else 1)
     height = f"max({least:.0f}px, 100vh - {7.6 if now.presenting else 10.5}rem)"
     figure = comparison_figure(names, prediction, keys)
-    chart(figure, "comparison", title, height, note=property_notes(keys), table=frame)
+    note = f"{gap_note(prediction.reasons)} {property_notes(keys)}"
+    chart(figure, "comparison", title, height, note=note, table=frame)
     panel(
         _table(names, glasses, now.basis, prediction, keys), "compared", open_glass, title=title, table=frame
     )

@@ -10,6 +10,7 @@ from dashboard import state
 from dashboard.link import Workspace
 from dashboard.widgets.component import mount
 from dashboard.widgets.frame import backstage
+from dashboard.widgets.model_choice import model_picker
 from dashboard.widgets.pickers import basis_switch, bound, component_box
 from dashboard.widgets.text import plain_text
 from engine.chemistry.composition import Compositions
@@ -94,7 +95,7 @@ def _preset_name(glass: Compositions) -> str | None:
 
 
 def glass_sources() -> None:
-    """The ways to start from another glass, and the basis."""
+    """The ways to start from another glass, the basis and the model."""
 
     def choose(name: str | None) -> None:
         if name is not None:
@@ -111,13 +112,15 @@ def glass_sources() -> None:
             **bound("preset", _preset_name(glass), choose),
         )
         basis_switch("collapsed")
-    st.text_input(
-        "Formula",
-        key="formula",
-        on_change=_paste,
-        label_visibility="collapsed",
-        placeholder="Paste a formula: 75SiO2-25Na2O (mol%)",
-    )
+    with st.container(horizontal=True, wrap=False):
+        st.text_input(
+            "Formula",
+            key="formula",
+            on_change=_paste,
+            label_visibility="collapsed",
+            placeholder="Formula: 75SiO2-25Na2O",
+        )
+        model_picker(labelled=False)
     pasted = _editing().pasted
     plain_text(pasted[1] if pasted and pasted[0] is glass else "", "caution")
 

@@ -7,12 +7,19 @@ from unicodedata import normalize
 
 import pandas as pd
 
+from dashboard import state
 from dashboard.report.store import add_to_report
 from dashboard.widgets.component import Reply
+from engine.api import with_model_name
 from engine.data.tables.writing import table_bytes
 
 ADD, CSV = "Add to report", "CSV"
 TableMaker = Callable[[], pd.DataFrame]
+
+
+def titled(title: str) -> str:
+    """With the model's name, unless that is the default."""
+    return f"{title}, by {model}" if (model := state.other_model()) else title
 
 
 def file_stem(title: str) -> str:
@@ -25,7 +32,9 @@ def file_reply(name: str, content: bytes) -> Reply:
 
 
 def csv_reply(title: str, table: pd.DataFrame) -> Reply:
-    return file_reply(f"{file_stem(title)}.csv", table_bytes(table, "csv"))
+    return file_reply(
+        f"{file_stem(title)}.csv", table_bytes(with_model_name(table, state.other_model()), "csv")
+    )
 
 
 def added_reply(title: str, **content: object) -> Reply:

@@ -12,15 +12,14 @@ from streamlit.delta_generator import DeltaGenerator
 from dashboard import state
 from dashboard.figures.style import paper_theme
 from dashboard.hosting import SIGN_OUT_PATH, read_hosting
-from dashboard.link import DEFAULT_MODEL
-from dashboard.models import correction_note, served_bundle, uses_upload
+from dashboard.models import uses_upload
 from dashboard.report.store import keep_copy_in_tab
 from dashboard.widgets.chart import PLOTLY_SCRIPT
 from dashboard.widgets.component import mount, source
 from dashboard.widgets.markup import tag
+from dashboard.widgets.model_choice import check_model, model_note
 from dashboard.widgets.text import plain_text
 from engine.data.glasses import CREDIT
-from engine.errors import InputError
 
 _MISSING_CORRECTION = (
     "This link was made with private measurements, which no link holds. Their correction is missing here, "
@@ -31,16 +30,6 @@ _MISSING_CORRECTION = (
 def backstage(name: str, **layout: Any) -> DeltaGenerator:
     """A container for controls that presentation mode hides."""
     return st.container(key=f"backstage-{name}", **layout)
-
-
-def _check_model() -> None:
-    now, names = state.workspace(), served_bundle().model_names
-    if now.model not in names:
-        state.set_workspace(replace(now, model=DEFAULT_MODEL))
-        raise InputError(
-            f"The link asks for the model “{now.model[:40]}”, which this dashboard does not have. "
-            f"It shows {DEFAULT_MODEL} instead."
-        )
 
 
 def _presentation_switch() -> None:
@@ -64,7 +53,7 @@ def _sign_out_link() -> None:
 def _messages() -> None:
     note = ""
     with state.reporting():
-        note = correction_note(" (see Files)")
+        note = model_note()
     plain_text("\n".join(state.take_problems()), "problem")
     plain_text(note, "correction")
     state.set_upload_in_use(uses_upload())
@@ -89,7 +78,7 @@ def page_frame(title: str) -> Iterator[None]:
         _presentation_switch()
         _sign_out_link()
     with state.reporting():
-        _check_model()
+        check_model()
     # Always there, so that a message moves no element to another slot, which would redraw it.
     messages = st.container(key="messages", gap="xsmall")
     with st.container(key=f"page-{title}"), state.reporting():

@@ -5,7 +5,7 @@ from typing import Any
 
 from dashboard.report.tables import read_panel, shown_frame
 from dashboard.widgets.component import Reply, mount
-from dashboard.widgets.exports import ADD, CSV, TableMaker, added_reply, csv_reply
+from dashboard.widgets.exports import ADD, CSV, TableMaker, added_reply, csv_reply, titled
 from dashboard.widgets.markup import Markup, tag
 
 __all__ = ["Markup", "panel", "tag"]
@@ -25,10 +25,10 @@ def panel(
     A table or a set of cards gets `tools`: "Add to report", under `title`, and a CSV download of `table`
     or else of what is shown.
     """
-    title = title or key.replace("-", " ").capitalize()
+    title = titled(title or key.replace("-", " ").capitalize())
 
     def answer(request: dict[str, Any]) -> Reply:
-        shown, remark = read_panel(content)
+        shown, remark = read_panel(content, with_reasons=request["action"] != ADD)
         if request["action"] == ADD:
             return added_reply(title, table=shown, note=remark)
         return csv_reply(title, table() if table else shown_frame(shown))

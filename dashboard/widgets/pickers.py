@@ -9,11 +9,10 @@ import streamlit as st
 from dashboard import state
 from dashboard.link import BASES
 from engine.chemistry.notation import read_component, subscripted
+from engine.errors import InputError
 from engine.explore.nearest import common_components
 from engine.models.protocol import Model
-from engine.properties import PROPERTIES
-
-MAIN_NINE = {"main": "The nine main ones"}
+from engine.properties import MAIN_KEYS, PROPERTIES
 
 
 def bound(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
@@ -65,6 +64,14 @@ def option_picker(
     return chosen
 
 
+def main_group(model: Model) -> dict[str, str]:
+    return {"main": "The nine main ones" if set(MAIN_KEYS) <= set(model.keys) else "The main ones"}
+
+
+def all_groups(model: Model) -> dict[str, str]:
+    return main_group(model) | {"all": "All properties"}
+
+
 def property_picker(
     model: Model,
     name: str = "property",
@@ -74,7 +81,14 @@ def property_picker(
 ) -> str:
     """`extra` options, then the main nine, then the model's further properties."""
     options = {**(extra or {}), **{key: row.label for key, row in PROPERTIES.items() if key in model.keys}}
-    return option_picker(label, name, options, default if default in options else None)
+    default = default if default in options else next(iter(options))
+    if (wanted := state.choice(name, default, str)) in PROPERTIES.keys() - options.keys():
+        state.set_choice(name, None)
+        with state.reporting():
+            raise InputError(
+                f"This model does not predict {PROPERTIES[wanted].label}, so the choice was reset."
+            )
+    return option_picker(label, name, options, default)
 
 
 def component_box(label: str, first: Sequence[str] = (), **arguments: Any) -> None:

@@ -1,11 +1,11 @@
 """The parts that all tables share, and the two tables under the cards."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import streamlit as st
 
-from dashboard.formatting import formula_text, number, reading
+from dashboard.formatting import MISSING, formula_text, gap_note, number, reading
 from dashboard.widgets.panel import Markup, tag
 from engine.chemistry.composition import Basis
 from engine.chemistry.notation import subscripted
@@ -36,8 +36,20 @@ def opener(name: str, pick: object) -> Markup:
     return tag("button", name, data_pick=str(pick), title="Open this glass")
 
 
+def _gap_cell(reason: str) -> Markup:
+    return tag("td", MISSING, css="gap", title=reason)
+
+
+def with_reasons(table: Markup, reasons: Mapping[str, np.ndarray]) -> Markup:
+    """The table, and under it why it has gaps."""
+    note = gap_note(reasons)
+    return tag("div", table, tag("p", note, css="remark reasons")) if note else table
+
+
 def predicted_cell(prediction: Prediction, key: str, row: int, missed: bool = False) -> Markup:
     estimate = prediction.estimates[key]
+    if reason := estimate.reason(row):
+        return _gap_cell(reason)
     shown = reading(key, estimate, row)
     remarks = ["misses"] * missed + ["thin support"] * int(estimate.support[row] == Support.THIN)
     below = [tag("small", shown.interval), *(tag("small", text, css="caution") for text in remarks)]
@@ -59,6 +71,8 @@ def effects_table(effects: Effects, basis: Basis) -> Markup:
     """A cell's tint shows its sign, and its size beside the largest in the column."""
 
     def cell(key: str, row: int) -> Markup:
+        if key in effects.reasons and (reason := effects.reasons[key][row]):
+            return _gap_cell(reason)
         changes = effects.changes[key]
         text = number(changes[row], max(PROPERTIES[key].digits, 1), signed=True)
         if not effects.grounded[key][row] or not np.isfinite(changes[row]):
@@ -71,21 +85,21 @@ def effects_table(effects: Effects, basis: Basis) -> Markup:
         tag("tr", tag("th", subscripted(name), css="text"), (cell(key, row) for key in keys))
         for row, name in enumerate(effects.components)
     )
-    return property_table([tag("th", f"+1 {basis}% of", css="text")], keys, rows, "effects")
+    table = property_table([tag("th", f"+1 {basis}% of", css="text")], keys, rows, "effects")
+    return with_reasons(table, effects.reasons)
 
 
 def nearest_table(
     neighbours: Neighbours, prediction: Prediction, keys: Sequence[str], basis: Basis
 ) -> Markup:
-    predicted = (
-        tag(
-            "td",
-            reading(key, prediction.estimates[key]).value,
-            css="" if prediction.grounded(key)[0] else "guess",
-        )
-        for key in keys
-    )
-    rows = [tag("tr", tag("th", "This glass, predicted", css="text"), tag("td"), predicted, css="own")]
+    def predicted(key: str) -> Markup:
+        estimate = prediction.estimates[key]
+        if reason := estimate.reason():
+            return _gap_cell(reason)
+        return tag("td", reading(key, estimate).value, css="" if prediction.grounded(key)[0] else "guess")
+
+    own = tag("th", "This glass, predicted", css="text")
+    rows = [tag("tr", own, tag("td"), map(predicted, keys), css="own")]
     records = neighbours.glasses.records
     columns = {name: records[name].tolist() for name in ("trade_name", *keys)}
     for row, source in enumerate(citations(records)):
