@@ -1,19 +1,16 @@
-"""The ensemble trainer. Members are the first axis of every weight, so they train as one network."""
+"""Trains ensembles of residual networks, as `atlas` uses them, through the one training loop."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatch
-from typing import cast as cast_type
 
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import track
 
 from engine.errors import InputError
 from engine.models.network import forward, layer_shapes
+from engine.models.optimisers import Muon, Weights
+from engine.models.training_loop import Batching, train_members
 
-Weights = dict[str, torch.Tensor]
 # Takes the members' outputs, (n_members, batch, n_outputs), and their rows, (n_members, batch).
 Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
@@ -56,14 +53,19 @@ def _initial_weights(
     return weights
 
 
-def _orthogonalise(matrices: torch.Tensor) -> torch.Tensor:
-    """Newton-Schulz steps that bring each matrix's singular values near 1 (K. Jordan's Muon)."""
-    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    for _ in range(4):
-        gram = matrices @ matrices.mT
-        polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-        matrices = torch.baddbmm(matrices, polynomial, matrices, beta=3.4445)
-    return matrices
+@dataclass(frozen=True)
+class _ResidualMembers:
+    weights: Weights
+    inputs: torch.Tensor
+    loss: Loss
+
+    @property
+    def device(self) -> torch.device:
+        return self.inputs.device
+
+    def backpropagate(self, rows: torch.Tensor) -> None:
+        cast = {name: value.to(self.inputs.dtype) for name, value in self.weights.items()}
+        self.loss(forward(cast, self.inputs[rows], torch.nn.functional.silu).float(), rows).backward()
 
 
 def train_ensemble(
@@ -75,55 +77,20 @@ def train_ensemble(
     generator: torch.Generator,
     label: str,
 ) -> Weights:
-    """Train each member on its own rows of `inputs`, on the device that holds `inputs`.
-
-    Hidden matrices take orthogonalised momentum steps (Muon) and the rest AdamW's; the rate falls linearly.
-    """
+    """Train each member on its own rows of `inputs`, on the device that holds `inputs`. None stops early."""
     device, dtype = inputs.device, _compute_type(inputs.device)
-    inputs = inputs.to(dtype)
     shapes = layer_shapes(inputs.shape[1], schedule.width, schedule.depth, n_outputs)
     initial = _initial_weights(shapes, len(member_rows), generator)
     weights = {name: value.to(device).requires_grad_() for name, value in initial.items()}
-    momenta = {name: torch.zeros_like(weights[name]) for name in weights if fnmatch(name, "hidden*.weight")}
-    others = [value for name, value in weights.items() if name not in momenta]
-    adam = torch.optim.AdamW(
-        others, schedule.rate, (0.9, 0.99), weight_decay=schedule.weight_decay, fused=True
-    )
 
-    steps_per_epoch = max(1, min(map(len, member_rows)) // schedule.batch_size)
+    fewest_rows = min(map(len, member_rows))
+    steps_per_epoch = max(1, fewest_rows // schedule.batch_size)
     n_steps = max(1, round(schedule.epochs * steps_per_epoch))
-    for step in track(range(n_steps), label, console=Console(stderr=True)):
-        if step % steps_per_epoch == 0:
-            epoch = _shuffled(member_rows, steps_per_epoch * schedule.batch_size, generator)
-            batches = epoch.to(device).tensor_split(steps_per_epoch, dim=1)
-        rows = batches[step % steps_per_epoch]
-        cast = {name: value.to(dtype) for name, value in weights.items()}
-        loss(forward(cast, inputs[rows], torch.nn.functional.silu).float(), rows).backward()
-
-        rate = schedule.rate * min((step + 1) / (0.02 * n_steps), 1 - step / n_steps)
-        adam.param_groups[0]["lr"] = rate
-        adam.step()
-        adam.zero_grad()
-        for name, momentum in momenta.items():
-            _muon_step(weights[name], momentum, rate, schedule.weight_decay, dtype)
+    batching = Batching(schedule.batch_size, min(fewest_rows, steps_per_epoch * schedule.batch_size), n_steps)
+    network = _ResidualMembers(weights, inputs.to(dtype), loss)
+    optimiser = Muon(weights, schedule.rate, schedule.weight_decay, n_steps, dtype)
+    train_members(network, optimiser, lambda members: members, member_rows, batching, generator, label)
     return {name: value.detach() for name, value in weights.items()}
-
-
-@torch.no_grad()
-def _muon_step(
-    matrices: torch.Tensor, momentum: torch.Tensor, rate: float, weight_decay: float, dtype: torch.dtype
-) -> None:
-    gradient, matrices.grad = cast_type(torch.Tensor, matrices.grad), None
-    momentum.lerp_(gradient, 0.05)
-    direction = _orthogonalise(gradient.lerp_(momentum, 0.95).to(dtype))
-    like_adam = 0.2 * matrices.shape[-1] ** 0.5  # the size of an AdamW step, so that one rate serves both
-    matrices.mul_(1 - rate * weight_decay).add_(direction, alpha=-rate * like_adam)
-
-
-def _shuffled(member_rows: Sequence[np.ndarray], n_rows: int, generator: torch.Generator) -> torch.Tensor:
-    n_rows = min(n_rows, *map(len, member_rows))
-    orders = [torch.as_tensor(rows)[torch.randperm(len(rows), generator=generator)] for rows in member_rows]
-    return torch.stack([order[:n_rows] for order in orders])
 
 
 @torch.no_grad()
