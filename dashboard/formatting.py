@@ -54,7 +54,7 @@ def rounded(key: str, estimate: Estimate) -> np.ndarray:
 
 
 def distinct_reasons(reasons: np.ndarray) -> list[str]:
-    return list(filter(None, dict.fromkeys(reasons)))
+    return [subscripted(reason) for reason in dict.fromkeys(reasons) if reason]
 
 
 def gap_note(reasons: Mapping[str, np.ndarray]) -> str:

@@ -91,13 +91,16 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
     traces, named, small = [], set(), len(keys) > 1
     for key, panel in zip(keys, panel_grid(len(keys), _COLUMN_GAP, _ROW_GAP), strict=True):
         x, y = panel.x, panel.y
+        measured = _measured_trace(series, key, where, 5 if small else 8)
+        own = [measured] * len(measured["x"][:1]) + _prediction_traces(series, key, where)
         title = {"text": f"{component}{system} ({unit})" if panel.lowest else ""}
         layout |= panel.axes(
             {"range": series.amounts[[0, -1]], "showticklabels": panel.lowest, "title": title},
-            {"range": _value_range(series, key), "nticks": 5 if small else 9},
+            {"range": _value_range(series, key), "nticks": 5 if small else 9, "visible": bool(own)},
         )
         layout["annotations"].append(panel.heading(key))
-        reasons = distinct_reasons(series.prediction.reasons.get(key, np.empty(0)))
+        # A gap at one end alone, such as a pure oxide, is no reason to cover the curve.
+        reasons = distinct_reasons(series.prediction.reasons.get(key, np.empty(0))[1:-1])
         if reasons:  # the longest names every component that the line holds
             text = "<br>".join(wrap(f"No value. {max(reasons, key=len)}", 42))
             layout["annotations"].append(panel.remark(text, f"{y} domain", 0.5))
@@ -116,8 +119,6 @@ def curves_figure(series: Series, keys: Sequence[str], current: float | None = N
                     "showlegend": key == keys[0],
                 }
             )
-        measured = _measured_trace(series, key, where, 5 if small else 8)
-        own = [measured] * len(measured["x"][:1]) + _prediction_traces(series, key, where)
         for trace in own or [{"x": [], "y": []}]:  # Plotly draws no axes without a trace
             name = trace.get("name")
             first = name is not None and name not in named

@@ -137,6 +137,8 @@ def show() -> None:
     with right:
         _counts_table(counts, description)
     plain_text(note, "note")
+    if served_bundle().has_table(f"{pipeline}.selection"):
+        _selection(_rows(pipeline, "selection", key), key)
 
     st.subheader(steps[place], anchor=False)
     glasses = _removed_glasses(pipeline, key, steps[place])
@@ -144,5 +146,3 @@ def show() -> None:
         _show_removed(glasses, key)
     else:
         plain_text("This step removed no SciGlass value of this property.")
-    if served_bundle().has_table(f"{pipeline}.selection"):
-        _selection(_rows(pipeline, "selection", key), key)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard import state
 from dashboard.figures.curves import curves_figure
-from dashboard.formatting import formula_text
+from dashboard.formatting import formula_text, gap_note
 from dashboard.models import current_model
 from dashboard.report.tables import section_frame
 from dashboard.widgets import pickers
@@ -70,15 +70,17 @@ def show() -> None:
     if now.presenting:
         with controls:
             plain_text(description)
+    gaps = gap_note(series.prediction.reasons)
     subject = "Properties" if shown == "main" else PROPERTIES[shown].label
     chart(
         figure,
         "curves",
         description,
-        f"max(512px, 100vh - {7.8 if now.presenting else 10.5}rem)",
+        f"max(512px, 100vh - {7.8 if now.presenting else 10.5}rem - var(--note-height, 0px))",
         choose,
         title=f"{subject} from {start} to {end} ({now.basis}%)",
-        note=description,
+        note=f"{description} {gaps}",
         table=lambda: section_frame(model, line.section, line.at(series.amounts), series.measured),
     )
+    plain_text(gaps, "note")
     plain_text(f"{description} Click a curve or a point to open that glass. {property_notes(keys)}", "note")

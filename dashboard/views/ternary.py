@@ -43,7 +43,7 @@ def _current_glass(model: Model, key: str) -> None:
     prediction = model.predict(now.glass, [key])
     shown = reading(key, prediction.estimates[key])
     warning = "" if prediction.grounded(key)[0] else ", a guess"
-    answer = prediction.estimates[key].reason() or f"{shown.value} ({shown.interval}){warning}"
+    answer = subscripted(prediction.estimates[key].reason()) or f"{shown.value} ({shown.interval}){warning}"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="current"):
         st.button("All properties", icon=":material/tune:", on_click=state.open_glass, args=(now.glass,))
         plain_text(f"Current glass: {glass_name(now.glass, now.basis)}\n{row.title}: {answer}")
@@ -73,6 +73,7 @@ def show() -> None:
     plain_text(gaps or unseen_caution(model.unseen_elements(triangle.section.corners)), "caution")
     current = triangle.section.locate(now.glass)
     label, system = PROPERTIES[key].label, subscripted("-".join(components))
+    controls_height = 12.2 if now.presenting else 14.3
     for column, name in zip(st.columns(2), ("value", "uncertainty"), strict=True):
         drawn = result, name == "uncertainty", current
         with column:
@@ -80,7 +81,7 @@ def show() -> None:
                 ternary_figure(*drawn),
                 name,
                 f"Map of {label} {name}",
-                f"clamp(432px, 100vh - {12.2 if now.presenting else 14.3}rem, 47vw)",
+                f"clamp(432px, 100vh - {controls_height}rem - var(--note-height, 0px), 47vw)",
                 choose,
                 title=f"{label}{'' if name == 'value' else ' uncertainty'} in {system}",
                 note=f"{_CAVEAT} {property_notes([key])} {gaps}",

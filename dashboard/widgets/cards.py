@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dashboard.formatting import formula_text, number, reading
 from dashboard.link import Workspace
 from dashboard.widgets.panel import Markup, tag
+from engine.chemistry.notation import subscripted
 from engine.models.protocol import Prediction, Support
 from engine.properties import PROPERTIES
 
@@ -25,7 +26,7 @@ def _card(key: str, prediction: Prediction, pinned: Prediction | None) -> Markup
         support, words, meaning = Support.NONE, "no glass nearby", _NO_GLASS
     interval = tag("p", shown.interval, css="interval", title="95% interval for a new measurement")
     kind = "card" if prediction.grounded(key)[0] else "card guess"
-    if reason := estimate.reason():
+    if reason := subscripted(estimate.reason()):
         interval, kind, words, meaning = tag("p", reason, css="interval"), "card gap", "no value", reason
     difference = ""
     if pinned is not None:

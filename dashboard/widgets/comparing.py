@@ -117,7 +117,7 @@ def comparison(model: Model, entries: Sequence[str], now: Workspace, keys: Seque
         state.open_row(glasses, int(row))
 
     least = least_height(len(names), len(keys)) * (PRESENTING_SCALE if now.presenting else 1)
-    height = f"max({least:.0f}px, 100vh - {7.6 if now.presenting else 10.5}rem)"
+    height = f"max({least:.0f}px, 100vh - {7.6 if now.presenting else 10.5}rem - var(--note-height, 0px))"
     figure = comparison_figure(names, prediction, keys)
     note = f"{gap_note(prediction.reasons)} {property_notes(keys)}"
     chart(figure, "comparison", title, height, note=note, table=frame)
