@@ -45,7 +45,11 @@ def prepare(records: Glasses, key: str) -> Prepared:
         Step(f"Beyond ±{_MOST_DEVIATIONS}σ", partial(_drop_extremes, key)),
     ]
     candidates = apply_steps(measured, steps)
-    selection = select_components(candidates.take(~is_test(candidates, "random")), key)
+    candidates = candidates.take(~is_test(candidates, "random"))
+    selection = select_components(candidates, key)
+    # A component that comes only beside unselected ones has no glass left to learn from.
+    left = _keep_complete(_keep_within(_kept(selection), candidates))
+    selection["kept"] &= selection["component"].isin(np.array(left.components)[left.used_columns()])
     steps += [
         Step("Holds a component that LARS left out", partial(_keep_within, _kept(selection))),
         Step(f"Components do not total 100 ± {_SUM_TOLERANCE}%", _keep_complete),

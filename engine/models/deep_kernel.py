@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from engine.models.kiss_gp import SQUASH, learned_features, network_inputs, single_precision
+from engine.models.kiss_gp import SQUASH, learned_features, network_inputs, widened
 from engine.models.trainer import Loss, Schedule, train_ensemble
 
 Network = dict[str, np.ndarray]  # half precision, members on the first axis
@@ -107,4 +107,4 @@ class Problem:
 
     def features(self, network: Network) -> np.ndarray:
         """As they are served, rounding included: (n_members, n_glasses, 2)."""
-        return learned_features(single_precision(network), self.inputs)
+        return learned_features(widened(network), self.inputs)

@@ -16,7 +16,7 @@ def interpolation(features: np.ndarray) -> sparse.csr_array:
     With a first axis of members, it has a diagonal block for each.
     """
     n_members = int(np.prod(features.shape[:-2]))
-    cells, past = np.divmod((features.reshape(-1, 2).astype(float) - NODES[0]) / SPACING, 1)
+    cells, past = np.divmod((features.reshape(-1, 2) - NODES[0]) / SPACING, 1)
     short = 1 - past
     near = [(1.5 * gap - 2.5) * gap * gap + 1 for gap in (past, short)]
     weights = np.stack([-0.5 * past * short * short, *near, -0.5 * short * past * past], axis=-1)

@@ -17,29 +17,25 @@ from engine.properties import PROPERTIES
 SIGMAS_IN_INTERVAL = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 SQUASH = 3.0  # features are tanh(output / SQUASH), so that ±3σ fills three quarters of the grid
 _INPUT_GAIN = 15.0  # not standardised, which would blow rare components up
-_TILE, _ROW_MULTIPLE = 256, 16  # padding keeps BLAS on one kernel, so that no batch changes a result
+_TILE = 128  # rows that stay in the processor's cache from layer to layer
+_GLASSES_AT_ONCE = 1024
 _MOST_NAMED = 3
 
 
 def network_inputs(fractions: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """Mole fractions and their roots, each less its value at the mean composition `centre`."""
-    shifted = np.hstack([fractions - centre, soft_root(fractions) - soft_root(centre)])
-    return (_INPUT_GAIN * shifted).astype(np.float32)
+    return _INPUT_GAIN * np.hstack([fractions - centre, soft_root(fractions) - soft_root(centre)])
 
 
-def single_precision(network: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Weights are stored in half precision."""
-    return {name: weights.astype(np.float32) for name, weights in network.items()}
+def widened(network: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Weights are stored in half precision. In single, BLAS rounds a glass by its place in the batch."""
+    return {name: weights.astype(float) for name, weights in network.items()}
 
 
 def learned_features(network: Mapping[str, np.ndarray], inputs: np.ndarray) -> np.ndarray:
     """(n_members, n_glasses, 2), each between -1 and 1."""
-    features = np.empty((len(network["output.bias"]), len(inputs), 2), np.float32)
-    for start in range(0, len(inputs), _TILE):
-        tile = inputs[start : start + _TILE]
-        padded = tile[np.arange(len(tile) + -len(tile) % _ROW_MULTIPLE) % len(tile)]
-        features[:, start : start + _TILE] = np.tanh(forward(network, padded) / SQUASH)[:, : len(tile)]
-    return features
+    outputs = [forward(network, inputs[start : start + _TILE]) for start in range(0, len(inputs), _TILE)]
+    return np.tanh(np.concatenate(outputs, axis=1) / SQUASH)
 
 
 def fractions_of(glasses: Compositions, components: Sequence[str]) -> np.ndarray:
@@ -77,7 +73,7 @@ class Mixture:
         self.components = tuple(arrays["components"].tobytes().decode().split())
         self.noise = float(arrays["noise"].item())
         self._centre = arrays["centre"]
-        self._network = single_precision(array_group(arrays, "network"))
+        self._network = widened(array_group(arrays, "network"))
         self._means, self._roots = arrays["means"].astype(float), arrays["roots"] * arrays["root_scale"]
 
     def features(self, fractions: np.ndarray) -> np.ndarray:
@@ -88,8 +84,8 @@ class Mixture:
         means, variances = np.full((2, len(self._means), len(glasses)), np.nan)
         answered = np.flatnonzero(~self._lacking(glasses).any(axis=1))
         roots = self._roots if with_variances else self._roots[..., :0]
-        for start in range(0, len(answered), 4 * _TILE):
-            rows = answered[start : start + 4 * _TILE]
+        for start in range(0, len(answered), _GLASSES_AT_ONCE):
+            rows = answered[start : start + _GLASSES_AT_ONCE]
             features = self.features(fractions_of(glasses.take(rows), self.components))
             means[:, rows], variances[:, rows] = from_caches(features, self._means, roots)
         return Posterior(means, variances, self.noise)

@@ -15,7 +15,7 @@ from engine.data.splits import is_test
 from engine.data.uncertainty_steps import Prepared, prepare, validation_folds
 from engine.models.baselines import linear_model, tuned_xgboost
 from engine.models.deep_kernel import Problem, Recipe, plain_loss
-from engine.models.kiss_gp import fractions_of, network_inputs, single_precision
+from engine.models.kiss_gp import fractions_of, network_inputs, widened
 from engine.models.kiss_gp_training import Effort, train_mixture
 from engine.models.network import forward
 from engine.models.trainer import choose_device
@@ -91,7 +91,7 @@ def _tuned_network(problem: Problem, effort: Effort, asked: np.ndarray, label: s
     """The deep kernel's network, with no GP after it."""
 
     def predicted(recipe: Recipe, held_out: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-        network = single_precision(problem.train(plain_loss, recipe, [held_out], label))
+        network = widened(problem.train(plain_loss, recipe, [held_out], label))
         return problem.in_units(forward(network, inputs)[0, :, 0])
 
     def score(recipe: Recipe) -> float:
