@@ -1,4 +1,4 @@
-"""Rebuild the SciGlass snapshot and the element table."""
+"""Rebuild the SciGlass snapshot and the element tables."""
 
 import subprocess
 import sys
@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from engine.chemistry.mendeleev_table import build_element_table
+from engine.chemistry.mendeleev_table import build_descriptor_table, build_element_table
 from engine.data.glasses import write_snapshot
 from engine.data.sciglass import WHEEL, read_sciglass
 from engine.errors import InputError
-from engine.paths import ELEMENT_TABLE, SNAPSHOT
+from engine.paths import ELEMENT_DESCRIPTORS, ELEMENT_TABLE, SNAPSHOT
 
 
 def download_wheel(folder: Path) -> Path:
@@ -29,6 +29,7 @@ def main(
     ] = None,
 ) -> None:
     build_element_table().to_csv(ELEMENT_TABLE)
+    build_descriptor_table().to_csv(ELEMENT_DESCRIPTORS)
     with tempfile.TemporaryDirectory() as folder:
         try:
             glasses = read_sciglass(source or download_wheel(Path(folder)))
