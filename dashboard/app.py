@@ -3,7 +3,20 @@
 import streamlit as st
 
 from dashboard import state
-from dashboard.views import accuracy, cleaning, compare, curves, data, design, files, glass, report, ternary
+from dashboard.views import (
+    accuracy,
+    cleaning,
+    compare,
+    curves,
+    data,
+    design,
+    extrapolation,
+    files,
+    glass,
+    report,
+    ternary,
+    uncertainty,
+)
 from dashboard.widgets.frame import page_frame
 
 PAGES = {  # by section and path
@@ -20,6 +33,8 @@ PAGES = {  # by section and path
     "Evidence": {
         "accuracy": ("Accuracy", accuracy.show),
         "cleaning": ("Cleaning", cleaning.show),
+        "extrapolation": ("Extrapolation", extrapolation.show),
+        "uncertainty": ("Uncertainty", uncertainty.show),
     },
 }
 

@@ -64,6 +64,13 @@ def require_bundle() -> None:
         sys.exit(str(error))
 
 
+def require_study(name: str) -> None:
+    if name not in served_bundle().manifest["parts"]:
+        raise InputError(
+            f"This bundle holds no {name} study. Add one with: glassatlas train {name} --out DIR"
+        )
+
+
 def serves_private_data() -> bool:
     return bool(os.environ.get(MEASUREMENTS_VARIABLE)) or served_bundle().private
 

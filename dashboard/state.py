@@ -11,7 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.link import SHARED_NAMES, UPLOAD_FLAG, Workspace, from_parameters, to_parameters
 from engine.chemistry.composition import Compositions
-from engine.errors import InputError
+from engine.errors import BundleError, InputError
 from engine.explore.editing import single_glass
 from engine.explore.presets import PRESETS
 from engine.models.protocol import DEFAULT_MODEL
@@ -119,10 +119,10 @@ def drop_stale_choice(name: str, default: str, offered: Container[str]) -> None:
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    """Turns an `InputError` into a message at the top of the page."""
+    """Turns an error that was written for users into a message at the top of the page."""
     try:
         yield
-    except InputError as error:
+    except (InputError, BundleError) as error:
         _viewer().problems.append(str(error))
 
 

@@ -4,14 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.figures.accuracy import calibration_figure, parity_figure, ratios_figure
-from dashboard.models import served_bundle
+from dashboard.models import require_study, served_bundle
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
 from dashboard.widgets.evidence import coverage_table, error_table, expectation, study_table, text_table
 from dashboard.widgets.panel import panel
 from dashboard.widgets.text import plain_text
 from engine.data.families import ALL_OXIDES, FAMILIES, OXIDE_FAMILIES
-from engine.errors import InputError
 from engine.properties import PROPERTIES
 from engine.studies.scores import error_ratios
 
@@ -62,11 +61,8 @@ def _glassnet(measure: str) -> None:
 
 
 def show() -> None:
+    require_study("accuracy")
     bundle = served_bundle()
-    if not bundle.has_table("accuracy.errors"):
-        raise InputError(
-            "This bundle holds no accuracy study. Add one with: glassatlas train accuracy --out DIR"
-        )
     with st.container(horizontal=True):
         split = pickers.option_picker("Held out", "split", _SPLITS, buttons=True)
         scored = set(_rows("errors", split=split, model=_BESIDE)["family"])
