@@ -9,10 +9,12 @@ from dashboard.figures import style
 from dashboard.figures.panels import panel_grid
 from dashboard.figures.style import Figure, Trace
 from engine.chemistry.notation import subscripted
+from engine.models.binary_networks import INFORMED
 from engine.properties import PROPERTIES
 
 _MEMBERS = {"best": ("Best member", "dash"), "worst": ("Worst member", "dot")}
 _NEIGHBOURS = {"Li": "triangle-up-open", "Rb": "square-open"}  # the paper draws these beside sodium
+_INFORMED_BAR, _BLIND_BAR = {"color": style.PREDICTED}, {"color": style.MUTED, "opacity": 0.45}
 _WHERE = "%{x:.1f} mol% B₂O₃<br>"
 
 
@@ -99,14 +101,14 @@ def elements_figure(errors: pd.DataFrame) -> Figure:
         layout |= panel.axes({"ticks": ""}, {"title": {"text": "RMSE" if panel.leftmost else ""}})
         layout["annotations"].append(panel.heading(key))
         models = errors[errors["property"] == key].groupby("model")
-        for (model, own), colour in zip(models, (style.MUTED, style.PREDICTED), strict=True):
+        for model, own in models:
             traces.append(
                 {
                     "type": "bar",
                     "x": own["held_out"].tolist(),
                     "y": own["rmse"].round(3).tolist(),
                     "name": model,
-                    "marker": {"color": colour},
+                    "marker": _INFORMED_BAR if model == INFORMED else _BLIND_BAR,
                     "hovertemplate": f"%{{x}} held out: <b>%{{y:.3r}} {PROPERTIES[key].unit}</b>",
                     "xaxis": panel.x,
                     "yaxis": panel.y,

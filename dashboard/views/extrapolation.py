@@ -5,7 +5,7 @@ import streamlit as st
 
 from dashboard import state
 from dashboard.figures.extrapolation import borate_figure, elements_figure
-from dashboard.models import served_bundle
+from dashboard.models import require_study, served_bundle
 from dashboard.widgets import extrapolation_tables as tables
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
@@ -13,7 +13,6 @@ from dashboard.widgets.evidence import study_table
 from dashboard.widgets.panel import panel
 from dashboard.widgets.text import plain_text
 from engine.chemistry.notation import subscripted
-from engine.errors import InputError
 from engine.models.binary_networks import BLIND, INFORMED
 from engine.properties import PROPERTIES
 
@@ -85,10 +84,15 @@ def _other_elements() -> None:
     errors = _rows("errors", systems=systems)
     repeated = errors["model"][errors["held_out"] != _SODIUM].unique()
     errors, blind = errors[errors["model"].isin(repeated)], next(name for name in repeated if name in BLIND)
+    gains = errors["rmse_gain"][(errors["model"] == INFORMED) & (errors["held_out"] != _SODIUM)]
+    plain_text(
+        f"With another element held out, the informed ensemble beats {blind} in {(gains > 0).sum()} "
+        f"of {len(gains)} cases."
+    )
     title = f"RMSE by held-out element, on {_SYSTEMS[systems].lower()}"
     chart(elements_figure(errors), "elements", title, "22rem", table=lambda: errors)
     panel(tables.elements_table(errors, blind), "gains", title=title)
-    plain_text("This goes beyond the paper. Sodium stays out of all these ensembles too.", "note")
+    plain_text("This goes beyond the paper. Sodium stays out of these ensembles too.", "note")
 
 
 def _data_and_intervals() -> None:
@@ -108,10 +112,7 @@ def _data_and_intervals() -> None:
 
 
 def show() -> None:
-    if not served_bundle().has_table("extrapolation.errors"):
-        raise InputError(
-            "This bundle holds no extrapolation study. Add one with: glassatlas train extrapolation --out DIR"
-        )
+    require_study("extrapolation")
     _curves(*_choices())
     _against_paper()
     _other_elements()

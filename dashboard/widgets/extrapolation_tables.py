@@ -20,7 +20,7 @@ def error_text(error: float) -> str:
     return number(error, max(0, 2 - int(np.floor(np.log10(error)))))
 
 
-def percent_text(share: float) -> str:
+def _percent(share: float) -> str:
     return f"{number(100 * share, 0)}%" if np.isfinite(share) else MISSING
 
 
@@ -41,7 +41,7 @@ def errors_table(errors: pd.DataFrame, published: pd.DataFrame) -> Markup:
                 _beside(own[name], theirs[measure][name], error_text, own[name] == own.min())
                 for name in models
             )
-            improvement = _beside(ours[gain][INFORMED], theirs[gain][INFORMED], percent_text, bold=True)
+            improvement = _beside(ours[gain][INFORMED], theirs[gain][INFORMED], _percent, bold=True)
             rows.append([f"{row.label}: {label} ({row.unit})", *cells, improvement])
         varying = (_beside(ours["varying"][name], theirs["varying"][name], str) for name in models)
         rows.append([tag("small", "Members that are not constant"), *varying, ""])
@@ -59,14 +59,15 @@ def elements_table(errors: pd.DataFrame, blind: str) -> Markup:
         detail = (
             f"{error_text(own[INFORMED])} against {error_text(own[blind])}, {glasses[key, element]} glasses"
         )
-        gain = tag("b", percent_text(1 - own[INFORMED] / own[blind]))
-        return tag("span", gain, " ", tag("small", detail), css="stacked")
+        ratio = own[INFORMED] / own[blind]
+        shown = tag("b", f"{ratio:.2f}", css="caution" if ratio > 1 else "")
+        return tag("span", shown, " ", tag("small", detail), css="stacked")
 
     rows = (
         [PROPERTIES[key].title, *(cell(key, name) for name in elements)]
         for key in errors["property"].unique()
     )
-    return text_table([f"RMSE lower than {blind}'s by", *(f"{name} held out" for name in elements)], rows)
+    return text_table([f"Informed RMSE ÷ {blind}'s", *(f"{name} held out" for name in elements)], rows)
 
 
 def sizes_table(sizes: pd.DataFrame) -> Markup:
@@ -84,7 +85,7 @@ def sizes_table(sizes: pd.DataFrame) -> Markup:
 
 def intervals_table(coverage: pd.DataFrame) -> Markup:
     def cell(own: dict) -> Cell:
-        return tag("span", percent_text(own["coverage"]), " ", tag("small", f"of {own['measurements']:,}"))
+        return tag("span", _percent(own["coverage"]), " ", tag("small", f"of {own['measurements']:,}"))
 
     groups = coverage.groupby("group", sort=False)
     rows = ([str(group), *map(cell, own.to_dict("records"))] for group, own in groups)

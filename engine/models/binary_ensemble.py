@@ -74,7 +74,7 @@ class PropertyEnsemble:
         reasons, unknown = np.full(len(atoms), "", object), (atoms > 0) & ~self.encoding.known_elements
         lacking = [f"This property's networks know no oxide of {symbol}." for symbol in element_symbols()]
         reasons[unanswered] = "This property's networks know these elements only in other oxidation states."
-        rows = unknown.any(axis=1)
+        rows = unanswered & unknown.any(axis=1)
         reasons[rows] = np.array(lacking, object)[unknown[rows].argmax(axis=1)]
         return reasons
 
