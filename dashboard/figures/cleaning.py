@@ -34,14 +34,16 @@ def funnel_figure(counts: pd.DataFrame, chosen: str) -> Figure:
         "hovertemplate": "<b>%{x:,}</b> removed<extra></extra>",
     }
     published = counts.get("paper_samples", pd.Series(dtype=float)).to_numpy(float, na_value=np.nan)
-    paper = {
+    paper = bar | {
         "x": published,
-        "y": labels,
         "name": "Left in the paper",
-        "mode": "markers",
-        "marker": {"symbol": "diamond", "size": 12, "color": style.TEXT},
+        "base": 0,  # a thin bar under ours, outside the stack
+        "offset": 0.24,
+        "width": 0.16,
+        "marker": {"color": style.TEXT},
         "hovertemplate": "<b>%{x:,}</b> left in the paper<extra></extra>",
     }
+    room = {"offset": -0.4, "width": 0.6} if len(published) else {}
     most = np.nanmax([*counts["samples"], *published])
     layout = {
         "barmode": "stack",
@@ -49,7 +51,7 @@ def funnel_figure(counts: pd.DataFrame, chosen: str) -> Figure:
         "yaxis": {"autorange": "reversed", "ticks": "", "showgrid": False},
         "legend": {"traceorder": "normal"},
     }
-    return {"data": [left, removed, *[paper] * bool(len(published))], "layout": layout}
+    return {"data": [left | room, removed | room, *[paper] * bool(len(published))], "layout": layout}
 
 
 def selection_curve(selection: pd.DataFrame) -> Figure:

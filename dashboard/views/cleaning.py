@@ -131,7 +131,7 @@ def show() -> None:
     description = (
         f"{PROPERTIES[key].label}: measurements left after each cleaning step ({_PIPELINES[pipeline]})"
     )
-    left, right = st.columns([1, 1.25] if beside_paper else [1.1, 1])
+    left, right = (st.container(), st.container()) if beside_paper else st.columns([1.1, 1])
     with left:
         chart(funnel_figure(counts, steps[place]), "funnel", description, "34rem", choose, note=note)
     with right:
