@@ -161,6 +161,8 @@ def test_refused_rows_are_written_with_status_1(folder):
         ("bare.csv --basis wt -o out.csv", "--parts"),
         ("missing.csv", "Cannot read missing.csv"),
         ("75SiO2-25Na20 -o out.csv", "Did you mean Na2O"),
+        ("-5SiO2-3Na2O", "negative"),
+        ("--basis wt -5SiO2-3CoO -o out.csv", "negative"),
         ("in.csv -o ./in.csv", "overwrite the input"),
         ("in.csv -o out.txt", ".csv or .xlsx"),
         ("in.csv -o nowhere/out.csv", "does not exist"),
