@@ -126,7 +126,7 @@ def current_model() -> Model:
     if name == DEFAULT_MODEL:
         return atlas_model()
     state.set_shown_model(name)
-    return WithGaps(served_bundle().model(name), served_bundle()._glass_nearby)
+    return WithGaps(served_bundle().model(name), served_bundle().glass_nearby)
 
 
 def correction_note(pointer: str = "") -> str:

@@ -23,6 +23,7 @@ Measurements: TypeAlias = pd.DataFrame | Measured  # or `Table.measurements()`
 
 _GLASSES_AT_ONCE = 20_000
 _MOST_DOUBTS = 50
+_SUPPORT_LABELS = pd.CategoricalDtype([level.label for level in Support], ordered=True)
 
 
 def resolve_bundle(bundle: Bundle | Path | str | None) -> Bundle:
@@ -56,15 +57,12 @@ def prediction_frame(model: Model, glasses: Compositions, keys: Sequence[str]) -
     nearby = np.empty(len(glasses), dtype=bool)
     reasons: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(glasses), "", object))
     refused: dict[int, str] = {}
-    # Similar glasses in one batch share the search for their neighbours.
-    main = glasses.moles[:, np.argsort(glasses.moles.sum(axis=0))[-8:]]
-    order = np.lexsort((main.T * 5).astype(np.int8))
     for start in range(0, len(glasses), _GLASSES_AT_ONCE):
-        rows = order[start : start + _GLASSES_AT_ONCE]
+        rows = slice(start, start + _GLASSES_AT_ONCE)
         try:
             prediction = model.predict(glasses.take(rows), keys)
         except GlassRefused as refusal:
-            refused |= dict.fromkeys(rows[list(refusal.rows)].tolist(), str(refusal))
+            refused |= dict.fromkeys((start + row for row in refusal.rows), str(refusal))
             continue
         for key, own in prediction.reasons.items():
             reasons[key][rows] = own
@@ -76,11 +74,12 @@ def prediction_frame(model: Model, glasses: Compositions, keys: Sequence[str]) -
     if refused:
         raise GlassRefused(refused[min(refused)], sorted(refused))
 
-    labels = pd.CategoricalDtype([level.label for level in Support], ordered=True)
     columns: dict[str, object] = {}
     for at, key in enumerate(keys):
         columns |= dict(zip((f"{key}_pred", f"{key}_low", f"{key}_high"), numbers[at], strict=True))
-        columns[f"{key}_support"] = pd.Categorical.from_codes(support[at], dtype=labels)
+        columns[f"{key}_support"] = pd.Categorical.from_codes(
+            support[at], dtype=_SUPPORT_LABELS, validate=False
+        )
         if key in reasons:
             columns[f"{key}_reason"] = pd.Categorical(reasons[key])
     return pd.DataFrame(columns | {"glass_nearby": nearby}, copy=False)
@@ -125,10 +124,9 @@ def predict(
     check_basis(basis)
     compositions, index = given_glasses(glasses, basis)
     chosen = resolve_model(model, bundle, measurements, basis)
+    keys = choose_properties(properties, chosen.keys)
     try:
-        return prediction_frame(chosen, compositions, choose_properties(properties, chosen.keys)).set_axis(
-            index
-        )
+        return prediction_frame(chosen, compositions, keys).set_axis(index)
     except GlassRefused as refusal:
         if not isinstance(glasses, pd.DataFrame):
             raise

@@ -73,7 +73,7 @@ class Bundle:
             self._models[name] = (
                 Atlas(*contents)
                 if name == "atlas"
-                else resolve_name(_PAPER_MODELS[name])(*contents, self._glass_nearby)
+                else resolve_name(_PAPER_MODELS[name])(*contents, self.glass_nearby)
             )
         return self._models[name]
 
@@ -83,7 +83,7 @@ class Bundle:
             return f"{choices} `glassatlas train extrapolation --out DIR` makes a bundle that has it."
         return choices
 
-    def _glass_nearby(self, glasses: Compositions) -> np.ndarray:
+    def glass_nearby(self, glasses: Compositions) -> np.ndarray:
         """A fact about the measured glasses, so every model takes it from `atlas`, which saw them all."""
         holder = self if "atlas" in self.model_names else load_bundle()
         return cast(Atlas, holder.model("atlas")).glass_nearby(glasses)

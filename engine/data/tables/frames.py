@@ -35,6 +35,8 @@ def agreed_basis(stated: Basis | None, given: Basis | None, source: str) -> Basi
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(float, na_value=np.nan)
     numbers = pd.to_numeric(column, errors="coerce")
     for row in np.flatnonzero(numbers.isna() & column.notna())[:1]:
         cell = quoted(str(column.iloc[row]))
@@ -90,9 +92,10 @@ def _check_symbols(columns: list[Column], amounts: dict[str, np.ndarray]) -> Non
 
 def frame_glasses(frame: pd.DataFrame, basis: Basis, all_components: bool = False) -> Compositions:
     """`all_components` is for a dict, in which a symbol can only be an element."""
-    columns = [_column(str(label), values) for label, values in frame.items()]
+    series = [values for _, values in frame.items()]
+    columns = [_column(str(values.name), values) for values in series]
     amounts: dict[str, np.ndarray] = {}
-    for column, (_, values) in zip(columns, frame.items(), strict=True):
+    for column, values in zip(columns, series, strict=True):
         if component := _component_of(column, values, basis):
             if component in amounts:
                 raise InputError(f"{component} is given twice.")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -129,6 +130,7 @@ def _name_at_start(text: str, key: str) -> str:
     return max((match[0] for name in _NAME_PATTERNS[key] if (match := name.match(text))), key=len, default="")
 
 
+@lru_cache(maxsize=512)
 def measured_column(header: str) -> MeasuredColumn | None:
     """What a header such as `Tg (K)` holds. A prediction, a bound or an error is no measurement."""
     text = re.sub(r"(?i)^(?:measured|exp\.?) ", "", plain(header).replace("_", " "))
