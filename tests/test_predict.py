@@ -182,6 +182,8 @@ def test_nothing_is_written_with_status_2(folder, arguments, cause):
     ("column", "cause"),
     [
         ({"Tm": 1450}, "'Tm' may be an element"),
+        ({"Tl": 1050}, "'Tl' may be an element"),
+        ({"Ta": [90, 450, 520]}, "'Ta' may be an element"),
         ({"K": 40}, "'K' may be an element"),
         ({"Nd": 1.5}, "'Nd' may be an element"),
         ({"Alumnia": ["n.d.", 10, 5]}, "'Alumnia' is not a known component"),

@@ -28,6 +28,7 @@ def test_only_a_refused_row_with_values_stops_the_measurements():
     ("E [GPa]", "72", "youngs_modulus", 72), ("Young’s modulus (MPa)", "72000", "youngs_modulus", 72),
     ("K (GPa)", "40", "bulk_modulus", 40), ("HV0.1", "550", "hardness", 5.3937),
     ("Hv (GPa)", "5.5", "hardness", 5.5), ("Vickers hardness (kgf/mm2)", "550", "hardness", 5.3937),
+    ("Density at 25 °C", "2.5", "density", 2.5), ("Resistivity @150°C (log Ω·m)", "6", "resistivity", 8),
     ("nd", "1.518", "refractive_index", 1.518), ("Refractive index (589 nm)", "1.5", "refractive_index", 1.5),
 ])
 def test_measured_values_come_in_our_units(header, cell, key, value):
@@ -42,6 +43,8 @@ def test_measured_values_come_in_our_units(header, cell, key, value):
     ("Hardness", "550", "may be in .*HV"), ("Tg (eV)", "1", "unit in"), ("Tg,Tg (K)", "500,773", "Both"),
     ("Tg", "5OO", "not a number"), ("tg_pred (°C),tg_low (°C),Tg sd", "500,480,2", "No measured"),
     ("Density at 1400 °C", "2.3", "No measured"), ("CTE 600-700 (ppm/K)", "30", "No measured"),
+    ("Resistivity at 25 °C (log Ω·cm),Resistivity RT", "12,12", "No measured"),
+    ("Heat capacity at 150 °C,Density at 150 °C", "950,2.4", "No measured"),
     ("Tg/Tl,n,N,Tg calc (K)", "0.6,3,3,800", "No measured"), ("n (633 nm)", "1.5", "No measured"),
 ])
 def test_doubtful_measurements_are_refused_but_do_not_stop_a_prediction(header, cell, cause):

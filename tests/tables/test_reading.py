@@ -85,6 +85,7 @@ REFUSED = {
     "two_bases": ("name,SiO2 (wt%),Na2O (mol%),CaO" + ROWS, "mol% but"),
     "cations_only": ("name,Si (wt%),Na,Ca" + ROWS, "no oxygen"),
     "second_table": (CLEAN + "\nname,Na2O,SiO2,CaO" + ROWS, "second table starts in row 5"),
+    "title_against_basis_column": ("In wt%\nname,unit,SiO2,Na2O\na,mol%,80,20\n", "the other basis"),
     "basis_changes": (CLEAN + "mol%" + ROWS, "basis changes"),
     "long_table": ("name,oxide,wt%\n" + "".join(f"g{n},SiO2,80\ng{n},CaO,20\n" for n in range(600)), "Pivot"),
     "oxides_last": ("a,b,wt%\n72.5,80,SiO2\n27.5,20,Na2O\n", "last column"),

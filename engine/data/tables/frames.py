@@ -82,7 +82,9 @@ def _check_symbols(columns: list[Column], amounts: dict[str, np.ndarray]) -> Non
         return
     for column in columns:
         name = column.header.name
-        is_doubtful = name in ALSO_QUANTITIES or (name and measured_column(column.label))
+        most = np.max(amounts.get(name, 0), initial=0)
+        too_large = column.header.kind is Kind.ELEMENT and most > 100  # Tl and Ta may be temperatures
+        is_doubtful = name in ALSO_QUANTITIES or too_large or (name and measured_column(column.label))
         if is_doubtful and not column.header.basis and np.any(amounts.get(name, 0)):
             raise InputError(
                 f"The column {quoted(column.label)} may be an element or another quantity. "

@@ -92,11 +92,13 @@ _NOT_A_MEASUREMENT = re.compile(
 )
 # Under other conditions, such as at 633 nm or in the melt, it is another property.
 _CONDITIONS = re.compile(
-    r"\b(?:measured|meas|exp|in|dsc|dta|onset|rt)\b|±\s?[\d.]+"
+    r"\b(?:measured|meas|exp|in|dsc|dta|onset)\b|±\s?[\d.]+"
     r"|(?<![\d.])(?:[0-5]?\d|100) ?(?:-|/|to) ?[1-4]\d\d(?!\d)(?: ?°C)?"  # an expansion's range
-    r"|(?:at|@) ?(?:2\d|150) ?°C|(?:at |@ ?)?58[7-9][\d.]* ?nm",
+    r"|(?:at |@ ?)?58[7-9][\d.]* ?nm",
     re.I,
 )
+_ROOM_TEMPERATURE = re.compile(r"\brt\b|(?:at|@) ?2\d ?°C", re.I)
+_OTHER_TEMPERATURES = {"resistivity": re.compile(r"(?:at|@) ?150 ?°C", re.I)}
 
 
 def units_of(key: str) -> tuple[Unit, ...]:
@@ -140,7 +142,8 @@ def measured_column(header: str) -> MeasuredColumn | None:
     after = text.removeprefix(name)
     if symbol := _name_at_start(after.lstrip(" ,(["), key):  # Density, ρ (g/cm³)
         after = after.partition(symbol)[2].lstrip(")]")
-    rest = _squeezed(_CONDITIONS.sub("", after))
+    own_temperature = _OTHER_TEMPERATURES.get(key, _ROOM_TEMPERATURE)
+    rest = _squeezed(_CONDITIONS.sub("", own_temperature.sub("", after)))
     if re.fullmatch("h[vk]|[vk]hn", symbol or name, re.I) and not rest.strip("0123456789/"):
         rest = "hv"
     if not rest:

@@ -135,4 +135,13 @@ def stated_basis(body: Body, columns: list[Column]) -> Basis | None:
     stated = set(in_headers) | in_cells or set(body.bases) or in_totals
     if len(stated) > 1 and in_cells:
         raise InputError("The cells mix mol% and wt%. Give every amount in one of them.")
-    return stated.pop() if len(stated) == 1 else None
+    if len(stated) != 1:
+        return None
+    basis, by_row = stated.pop(), basis_by_row(body.columns)
+    # Beside amounts that state their own basis, such a column may tell how each glass was first given.
+    from_afar = not in_cells and not any(stated_bases(column.label) for column in columns)
+    if from_afar and by_row is not None and (by_row != basis).any():
+        raise InputError(
+            f"The table says {basis}%, but a column gives some glasses the other basis. Keep one."
+        )
+    return basis
