@@ -1,7 +1,6 @@
 """GlassNet is GPL and needs old libraries, so it runs in an environment of its own, under `runs/`."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from scripts.benchmarks.processes import output_and_megabytes
 from scripts.benchmarks.rows import RUNS
 from scripts.prepare_data import download_wheel
 
@@ -16,7 +16,6 @@ _ENVIRONMENT = RUNS / "glassnet-env"
 _PYTHON = _ENVIRONMENT / "bin" / "python"
 _TABLES = _ENVIRONMENT / "data" / "GlassPy"  # where it looks on Linux, given XDG_DATA_HOME
 _PACKAGES = ["glasspy==0.4.6", "numpy==1.26.4", "pandas==2.1.4", "scipy==1.11.4", "torch==2.13.0", "requests"]
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 def _install() -> None:
@@ -29,11 +28,10 @@ def _install() -> None:
                 (_TABLES / Path(name).name).write_bytes(wheel.read(name))
 
 
-def ask_glassnet(*arguments: object) -> Any:
-    """Run a job of `glassnet_peer.py` on one thread."""
+def ask_glassnet(*arguments: object) -> tuple[Any, float]:
+    """The answer to a job of `glassnet_peer.py`, and its peak memory in MB."""
     if not _TABLES.exists():
         _install()
-    command = list(map(str, [_PYTHON, "-P", Path(__file__).with_name("glassnet_peer.py"), *arguments]))
-    environment = os.environ | ONE_THREAD | {"XDG_DATA_HOME": str(_TABLES.parent.resolve())}
-    answer = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
-    return json.loads(answer.stdout.splitlines()[-1])
+    script, data = Path(__file__).with_name("glassnet_peer.py"), str(_TABLES.parent.resolve())
+    lines, megabytes = output_and_megabytes(_PYTHON, "-P", script, *arguments, XDG_DATA_HOME=data)
+    return json.loads(lines[-1]), megabytes

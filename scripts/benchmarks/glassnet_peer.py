@@ -1,7 +1,6 @@
 """Runs in GlassNet's own environment, and only calls its public interface. Prints its answer as JSON."""
 
 import json
-import resource
 import sys
 import time
 from collections.abc import Callable
@@ -57,12 +56,12 @@ def cold() -> None:
     GlassNet().predict({"SiO2": 75, "Na2O": 25})
 
 
-def load() -> tuple[float, int]:
-    """The time of the second load of SciGlass, and the peak memory in kB."""
+def load() -> float:
+    """The time of the second load of SciGlass."""
     from glasspy.data import SciGlass
 
     SciGlass()
-    return _seconds(SciGlass), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return _seconds(SciGlass)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """What a laboratory's own glasses do for its others, what they cost, and how fast files are predicted."""
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -26,7 +24,8 @@ from engine.models.protocol import Model
 from engine.models.residual_settings import REVEALED
 from engine.properties import MAIN_KEYS
 from engine.studies.scores import geometric_mean, mean_with_range
-from scripts.benchmarks.glassnet_env import ONE_THREAD, ask_glassnet
+from scripts.benchmarks.glassnet_env import ask_glassnet
+from scripts.benchmarks.processes import output_and_megabytes
 from scripts.benchmarks.rows import HELD_OUT_BUNDLE, Row
 
 _LEAST_GLASSES = 10
@@ -35,11 +34,6 @@ _FAR = 0.15  # the share of atoms that differ from every revealed glass
 _MAP_MEASUREMENTS = 200
 _FILE_ROWS = 100_000
 _FILE_COMPONENTS = 20
-# A child's peak memory counts its parent's, so a small process stands between.
-_PEAK_MEMORY = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def _trials(model: Model, glasses: Glasses, key: str, random: np.random.Generator) -> Iterator[pd.DataFrame]:
@@ -159,22 +153,10 @@ def map_row(bundle: Path | None = None) -> Row:
 def _predict_file(amounts: pd.DataFrame, path: Path) -> tuple[float, float]:
     """The whole command's seconds, and its peak memory in GB."""
     amounts.to_csv(path, index=False)
-    command = [
-        str(Path(sys.executable).with_name("glassatlas")),
-        "predict",
-        str(path),
-        "--basis",
-        "mol",
-        "-o",
-    ]
+    command = Path(sys.executable).with_name("glassatlas"), "predict", path, "--basis", "mol"
     start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", _PEAK_MEMORY, *command, path.with_name("predicted.csv")],
-        env=os.environ | ONE_THREAD,
-        capture_output=True,
-        check=True,
-    )
-    return time.perf_counter() - start, int(done.stdout) * 1024 / 1e9
+    _, megabytes = output_and_megabytes(*command, "-o", path.with_name("predicted.csv"))
+    return time.perf_counter() - start, megabytes / 1000
 
 
 def file_rows() -> list[Row]:
@@ -183,7 +165,7 @@ def file_rows() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "glasses.csv")
         seconds, memory = _predict_file(amounts, path)
-        peer = ask_glassnet("predict", path, 1)
+        peer, _ = ask_glassnet("predict", path, 1)
         longer, longer_memory = _predict_file(pd.concat([amounts] * 10), path)
     return [
         Row(

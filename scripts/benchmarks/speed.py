@@ -1,7 +1,5 @@
 """The engine's speed beside GlassNet's, each on one thread."""
 
-import os
-import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -13,15 +11,16 @@ from threadpoolctl import threadpool_limits
 
 import engine
 from engine.explore.nearest import common_components, measured_glasses
-from scripts.benchmarks.glassnet_env import ONE_THREAD, ask_glassnet
+from scripts.benchmarks.glassnet_env import ask_glassnet
+from scripts.benchmarks.processes import output_and_megabytes, output_lines
 from scripts.benchmarks.rows import Row, median_seconds
 
 _LOAD = """
-import resource, time
+import time
 from engine.data.glasses import load_sciglass
 load_sciglass(); load_sciglass.cache_clear()
 start = time.perf_counter(); load_sciglass()
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(time.perf_counter() - start)
 """
 
 
@@ -30,19 +29,12 @@ def _faster(job: str, ours: float, theirs: float, target: float | None) -> Row:
     return Row(job, measured, f"{target}×" if target else "", theirs / ours >= target if target else None)
 
 
-def _output(*command: object) -> str:
-    words = list(map(str, command))
-    return subprocess.run(
-        words, env=os.environ | ONE_THREAD, capture_output=True, text=True, check=True
-    ).stdout
-
-
 def _prediction_row(job: str, glasses: pd.DataFrame, target: float | None) -> Row:
     with threadpool_limits(1):
         ours = median_seconds(partial(engine.predict, glasses, basis="mol"))
     with tempfile.TemporaryDirectory() as folder:
         glasses.to_csv(Path(folder, "glasses.csv"), index=False)
-        return _faster(job, ours, ask_glassnet("predict", Path(folder, "glasses.csv"), 5), target)
+        return _faster(job, ours, ask_glassnet("predict", Path(folder, "glasses.csv"), 5)[0], target)
 
 
 def _varied_glasses(count: int) -> pd.DataFrame:
@@ -58,10 +50,10 @@ def run() -> list[Row]:
     grid = [(soda, boron, 100 - soda - boron) for soda in range(101) for boron in range(101 - soda)]
     ternary = pd.DataFrame(grid, columns=["Na2O", "B2O3", "SiO2"])
     command = Path(sys.executable).with_name("glassatlas")
-    cold = median_seconds(partial(_output, command, "predict", "75SiO2-25Na2O"), 3)
-    helping = median_seconds(partial(_output, command, "--help"), 3)
-    importing = median_seconds(partial(_output, sys.executable, "-c", "import torch"), 3)
-    seconds, memory = map(float, _output(sys.executable, "-c", _LOAD).split())
+    cold = median_seconds(partial(output_lines, command, "predict", "75SiO2-25Na2O"), 3)
+    helping = median_seconds(partial(output_lines, command, "--help"), 3)
+    importing = median_seconds(partial(output_lines, sys.executable, "-c", "import torch"), 3)
+    [seconds], memory = output_and_megabytes(sys.executable, "-c", _LOAD)
     their_seconds, their_memory = ask_glassnet("load")
     share = memory / their_memory
     return [
@@ -75,10 +67,10 @@ def run() -> list[Row]:
             2,
         ),
         _faster("`glassatlas --help`, beside importing torch", helping, importing, 3),
-        _faster("Loading the measured glasses, beside GlassPy", seconds, their_seconds, 10),
+        _faster("Loading the measured glasses, beside GlassPy", float(seconds), their_seconds, 10),
         Row(
             "Peak memory of that load ÷ GlassPy's",
-            f"{share:.2f} ({memory / 1000:.0f} MB)",
+            f"{share:.2f} ({memory:.0f} MB)",
             "≤ 0.2",
             share <= 0.2,
         ),
