@@ -31,6 +31,11 @@ def number(value: float, decimals: int, signed: bool = False) -> str:
     return f"{sign}{abs(rounded):.{max(decimals, 0)}f}"
 
 
+def significant(value: float, digits: int = 3) -> str:
+    """For errors and scores, which are positive."""
+    return number(value, digits - 1 - int(np.floor(np.log10(value or 1))))
+
+
 @dataclass(frozen=True)
 class Reading:
     """One prediction as text."""

@@ -18,15 +18,15 @@ import safetensors.numpy
 from engine.chemistry.composition import Compositions
 from engine.errors import BundleError, InputError
 from engine.models.atlas import Atlas
+from engine.models.binary_networks import BLIND, INFORMED
 from engine.models.protocol import Model
 from engine.paths import SHIPPED_BUNDLE
 
 FORMAT_VERSION = 1
 _MANIFEST = "manifest.json"
-BLIND_MODELS = tuple(f"blind-{depth}" for depth in (2, 4, 8, 16, 32))
 _PAPER_MODELS = {
     "kiss-gp": "engine.models.kiss_gp:KissGP",
-    **dict.fromkeys(("informed", *BLIND_MODELS), "engine.models.binary_ensemble:BinaryEnsemble"),
+    **dict.fromkeys((INFORMED, *BLIND), "engine.models.binary_ensemble:BinaryEnsemble"),
 }
 _MEND = "Reinstall Glass Atlas, or make the bundle again with `glassatlas train --out DIR`."
 
@@ -79,7 +79,7 @@ class Bundle:
 
     def _other_models(self, name: str) -> str:
         choices = f"Choose from: {', '.join(self.model_names)}."
-        if name in BLIND_MODELS:
+        if name in BLIND:
             return f"{choices} `glassatlas train extrapolation --out DIR` makes a bundle that has it."
         return choices
 

@@ -5,6 +5,7 @@ import streamlit as st
 
 from dashboard import state
 from dashboard.figures.extrapolation import borate_figure, elements_figure
+from dashboard.formatting import significant
 from dashboard.models import require_study, served_bundle
 from dashboard.widgets import extrapolation_tables as tables
 from dashboard.widgets import pickers
@@ -51,7 +52,7 @@ def _curves(key: str, held_out: str, blind: str) -> None:
     rmse = _rows("errors", property=key, held_out=held_out, systems="borates").set_index("model")["rmse"]
     names = {blind: f"Blind, {BLIND[blind]} layers", INFORMED: "Informed"}
     curves = {
-        f"<b>{name}</b>: RMSE {tables.error_text(rmse[model])} {row.unit}": _rows(
+        f"<b>{name}</b>: RMSE {significant(rmse[model])} {row.unit}": _rows(
             "curves", property=key, held_out=held_out, model=model
         )
         for model, name in names.items()

@@ -10,7 +10,7 @@ from dashboard.figures import uncertainty as figures
 from dashboard.figures.accuracy import parity_figure
 from dashboard.figures.overviews import maps_figure, sigma_curves_figure
 from dashboard.figures.style import Figure
-from dashboard.models import served_bundle
+from dashboard.models import require_study, served_bundle
 from dashboard.report.tables import section_frame
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
@@ -192,6 +192,7 @@ def _against_the_paper() -> None:
 
 
 def show() -> None:
+    require_study("uncertainty")
     controls = st.container(horizontal=True)
     with controls:
         section = pickers.option_picker("KISS-GP", "section", _SECTIONS, buttons=True)

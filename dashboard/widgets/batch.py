@@ -13,8 +13,9 @@ from dashboard.formatting import formula_text, gap_note
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
 from dashboard.widgets.downloads import table_downloads
+from dashboard.widgets.markup import Markup, tag
 from dashboard.widgets.model_choice import model_picker
-from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.panel import panel
 from dashboard.widgets.tables import chosen_page, opener, predicted_cell, property_table, with_reasons
 from dashboard.widgets.text import plain_text, unseen_caution
 from engine.api import prediction_frame, with_model_name

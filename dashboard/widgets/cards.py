@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dashboard.formatting import formula_text, number, reading
 from dashboard.link import Workspace
-from dashboard.widgets.panel import Markup, tag
+from dashboard.widgets.markup import Markup, tag
 from engine.chemistry.notation import subscripted
 from engine.models.protocol import Prediction, Support
 from engine.properties import PROPERTIES

@@ -11,7 +11,8 @@ from dashboard.formatting import formula_text, gap_note, glass_name
 from dashboard.link import Workspace, read_parts
 from dashboard.report.tables import predicted_frame
 from dashboard.widgets.chart import chart
-from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.markup import Markup, tag
+from dashboard.widgets.panel import panel
 from dashboard.widgets.tables import opener, predicted_cell, wide_table, with_reasons
 from dashboard.widgets.text import property_notes
 from engine.chemistry.composition import Basis, Compositions

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-import numpy as np
 import pandas as pd
 
-from dashboard.formatting import MISSING, number
+from dashboard.formatting import MISSING, significant
 from dashboard.models import served_bundle
-from dashboard.widgets.panel import Markup, tag
+from dashboard.widgets.markup import Markup, tag
 from dashboard.widgets.tables import wide_table
 from engine.properties import PROPERTIES
 from engine.studies.scores import error_ratios, geometric_mean
@@ -33,10 +32,6 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], prose: bo
     return wide_table(head, body)
 
 
-def _digits(value: float, significant: int = 3) -> str:
-    return number(value, significant - 1 - int(np.floor(np.log10(value or 1))))
-
-
 def _with_range(value: str, low: str, high: str, best: bool = False) -> Markup:
     return tag("span", tag("b", value) if best else value, " ", tag("small", f"({low}–{high})"))
 
@@ -49,9 +44,9 @@ def error_table(errors: pd.DataFrame, beside: str, measure: str = "mae") -> Mark
         if model not in scores.index:
             return MISSING
         own = scores.loc[model]
-        value, best = _digits(own[measure]), own[measure] == scores[measure].min()
+        value, best = significant(own[measure]), own[measure] == scores[measure].min()
         if measure == "mae":
-            return _with_range(value, _digits(own["mae_low"], 2), _digits(own["mae_high"], 2), best)
+            return _with_range(value, significant(own["mae_low"], 2), significant(own["mae_high"], 2), best)
         return tag("b", value) if best else value
 
     def row(key: str) -> list[Cell]:
@@ -76,7 +71,7 @@ def coverage_table(coverage: pd.DataFrame, key: str) -> Markup:
         return [
             group["group"][0].upper() + group["group"][1:],
             f"{group['glasses']:,}",
-            _digits(group["mae"]),
+            significant(group["mae"]),
             _with_range(f"{100 * group['coverage']:.1f}", low, high),
             f"{group['interval_score_ratio']:.2f}",
         ]
@@ -95,7 +90,5 @@ def coverage_table(coverage: pd.DataFrame, key: str) -> Markup:
 def expectation(key: str, scores: pd.Series) -> str:
     """One plain sentence from a row of `error_scores`."""
     unit = f" {unit}" if (unit := PROPERTIES[key].unit) else ""
-    return (
-        f"Half of all new glasses come within {_digits(scores['median_error'], 2)}{unit} of the prediction, "
-        f"and the mean error is {_digits(scores['mae'], 2)}{unit}."
-    )
+    median, mean = (significant(scores[name], 2) + unit for name in ("median_error", "mae"))
+    return f"Half of all new glasses come within {median} of the prediction, and the mean error is {mean}."

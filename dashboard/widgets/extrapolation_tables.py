@@ -5,19 +5,14 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from dashboard.formatting import MISSING, number
+from dashboard.formatting import MISSING, number, significant
 from dashboard.widgets.evidence import Cell, text_table
-from dashboard.widgets.panel import Markup, tag
+from dashboard.widgets.markup import Markup, tag
 from engine.models.binary_networks import INFORMED
 from engine.models.element_vectors import KEPT
 from engine.properties import PROPERTIES
 
 _MEASURES = {"rmse": "RMSE", "mae": "MAE", "max": "MAX"}
-
-
-def error_text(error: float) -> str:
-    """Three significant digits."""
-    return number(error, max(0, 2 - int(np.floor(np.log10(error)))))
 
 
 def _percent(share: float) -> str:
@@ -38,7 +33,7 @@ def errors_table(errors: pd.DataFrame, published: pd.DataFrame) -> Markup:
         for measure, label in _MEASURES.items():
             own, gain = ours[measure], f"{measure}_gain"
             cells = (
-                _beside(own[name], theirs[measure][name], error_text, own[name] == own.min())
+                _beside(own[name], theirs[measure][name], significant, own[name] == own.min())
                 for name in models
             )
             improvement = _beside(ours[gain][INFORMED], theirs[gain][INFORMED], _percent, bold=True)
@@ -57,7 +52,7 @@ def elements_table(errors: pd.DataFrame, blind: str) -> Markup:
     def cell(key: str, element: str) -> Cell:
         own = rmse.loc[(key, element)]
         detail = (
-            f"{error_text(own[INFORMED])} against {error_text(own[blind])}, {glasses[key, element]} glasses"
+            f"{significant(own[INFORMED])} against {significant(own[blind])}, {glasses[key, element]} glasses"
         )
         ratio = own[INFORMED] / own[blind]
         shown = tag("b", f"{ratio:.2f}", css="caution" if ratio > 1 else "")

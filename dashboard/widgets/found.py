@@ -11,7 +11,8 @@ from dashboard.figures.selection import Axes, predicted_trace
 from dashboard.figures.style import Trace
 from dashboard.formatting import formula_text
 from dashboard.widgets.downloads import table_downloads
-from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.markup import Markup, tag
+from dashboard.widgets.panel import panel
 from dashboard.widgets.tables import chosen_page, measured_cell, opener, predicted_cell, property_table
 from engine.chemistry.notation import subscripted
 from engine.explore.design.results import Candidates, Design

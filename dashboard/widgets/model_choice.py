@@ -7,11 +7,11 @@ import streamlit as st
 from dashboard import state
 from dashboard.models import correction_note, current_correction, first_model_name, served_bundle
 from dashboard.widgets.pickers import bound
-from engine.bundle import BLIND_MODELS
 from engine.errors import InputError
+from engine.models.binary_networks import BLIND, INFORMED
 from engine.models.protocol import DEFAULT_MODEL
 
-_BINARY_MODELS = ("informed", *BLIND_MODELS)
+_BINARY_MODELS = (INFORMED, *BLIND)
 
 
 def check_model() -> None:

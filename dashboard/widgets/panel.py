@@ -6,9 +6,7 @@ from typing import Any
 from dashboard.report.tables import read_panel, shown_frame
 from dashboard.widgets.component import Reply, mount
 from dashboard.widgets.exports import ADD, CSV, TableMaker, added_reply, csv_reply, titled
-from dashboard.widgets.markup import Markup, tag
-
-__all__ = ["Markup", "panel", "tag"]
+from dashboard.widgets.markup import Markup
 
 
 def panel(

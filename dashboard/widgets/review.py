@@ -7,7 +7,8 @@ from dashboard.figures.own_glasses import review_figure
 from dashboard.formatting import MISSING, number
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
-from dashboard.widgets.panel import Markup, panel, tag
+from dashboard.widgets.markup import Markup, tag
+from dashboard.widgets.panel import panel
 from dashboard.widgets.tables import wide_table
 from dashboard.widgets.text import plain_text
 from engine.models.corrected import Corrected

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from dashboard.formatting import MISSING, formula_text, gap_note, number, reading
-from dashboard.widgets.panel import Markup, tag
+from dashboard.widgets.markup import Markup, tag
 from engine.chemistry.composition import Basis
 from engine.chemistry.notation import subscripted
 from engine.explore.effects import Effects

@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.formatting import number, supported_decimals
 from dashboard.widgets.evidence import Cell, text_table
-from dashboard.widgets.panel import Markup, tag
+from dashboard.widgets.markup import Markup, tag
 from engine.properties import PROPERTIES
 from engine.studies.uncertainty_published import BASELINES, BEST_SINGLE, MIXTURE, PUBLISHED
 

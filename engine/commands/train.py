@@ -60,8 +60,9 @@ def train(
         say("Error: Training needs torch. Install it with: pip install torch")
         raise typer.Exit(NOTHING_WRITTEN)
 
-    from engine.bundle import BLIND_MODELS, check_destination, load_bundle, write_bundle
+    from engine.bundle import check_destination, load_bundle, write_bundle
     from engine.data.team import removal_messages
+    from engine.models.binary_networks import BLIND
     from engine.studies.atlas import build_atlas
     from engine.studies.jobs import Job, run_jobs
     from engine.studies.run import Run
@@ -83,7 +84,7 @@ def train(
         run_jobs(list({(job.folder, job.part): job for job in jobs}.values()), cluster)  # studies share some
         for study in studies.values():
             parts = study.parts(run, runs)
-            write_bundle(out, {name: parts[name] for name in parts if not (ships and name in BLIND_MODELS)})
+            write_bundle(out, {name: parts[name] for name in parts if not (ships and name in BLIND)})
         if paths:
             for line in removal_messages(load_bundle(out).table("atlas.cleaning_removed")):
                 say(line)

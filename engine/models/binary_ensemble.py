@@ -1,7 +1,7 @@
 """`informed` and `blind-N` as served: an ensemble per property, for glasses of two oxides."""
 
-from collections.abc import Callable, Mapping, Sequence
-from statistics import NormalDist
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from engine.data.families import OXIDE_OXYGEN
 from engine.errors import GlassRefused
 from engine.models.binary_encoding import Encoding
 from engine.models.binary_networks import GROUPS, member_outputs
-from engine.models.protocol import COVERAGE, Estimate, Prediction, Support
-from engine.models.surroundings import Surroundings, array_group
-from engine.properties import PROPERTIES
+from engine.models.per_property import Answer, PerProperty
+from engine.models.protocol import SIGMAS_IN_INTERVAL
+from engine.models.surroundings import array_group
 
-SPREADS_IN_INTERVAL = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 _MARGIN = 0.02  # mole fraction: this far past a system's training glasses still counts as among them
 _GLASSES_AT_ONCE = 4096
 
@@ -57,20 +56,17 @@ class PropertyEnsemble:
         columns, amounts = _two_oxides(self.encoding.oxide_fractions(atoms))
         return (amounts + _MARGIN >= self._arrays["least_fractions"][columns, columns[:, ::-1]]).all(axis=1)
 
-    def predict(self, atoms: np.ndarray) -> np.ndarray:
-        """The mean, and the half width of the interval for a new measurement: (2, n_glasses), or NaN."""
-        result, (near, far) = np.full((2, len(atoms)), np.nan), self._arrays["allowances"]
+    def answer(self, atoms: np.ndarray) -> Answer:
+        (mean, half_width), (near, far) = np.full((2, len(atoms)), np.nan), self._arrays["allowances"]
         for start in range(0, len(atoms), _GLASSES_AT_ONCE):
             rows = start + np.flatnonzero(self.takes(atoms[start : start + _GLASSES_AT_ONCE]))
             members = self.member_values(atoms[rows])
             allowance = np.where(self.among_training_glasses(atoms[rows]), near, far)
-            result[:, rows] = (
-                members.mean(axis=0),
-                np.hypot(allowance, SPREADS_IN_INTERVAL * members.std(axis=0)),
-            )
-        return result
+            mean[rows] = members.mean(axis=0)
+            half_width[rows] = np.hypot(allowance, SIGMAS_IN_INTERVAL * members.std(axis=0))
+        return Answer(mean, half_width, self._reasons(atoms, np.isnan(mean)))
 
-    def reasons(self, atoms: np.ndarray, unanswered: np.ndarray) -> np.ndarray:
+    def _reasons(self, atoms: np.ndarray, unanswered: np.ndarray) -> np.ndarray:
         reasons, unknown = np.full(len(atoms), "", object), (atoms > 0) & ~self.encoding.known_elements
         lacking = [f"This property's networks know no oxide of {symbol}." for symbol in element_symbols()]
         reasons[unanswered] = "This property's networks know these elements only in other oxidation states."
@@ -90,33 +86,11 @@ def _checked_atoms(glasses: Compositions) -> np.ndarray:
     return atoms
 
 
-class BinaryEnsemble:
-    def __init__(
-        self,
-        keys: Sequence[str],
-        arrays: Mapping[str, np.ndarray],
-        glass_nearby: Callable[[Compositions], np.ndarray],
-    ) -> None:
-        self.keys = tuple(keys)
-        self._ensembles = {key: PropertyEnsemble(array_group(arrays, key)) for key in keys}
-        self._surroundings, self._glass_nearby = Surroundings(keys, arrays), glass_nearby
+class BinaryEnsemble(PerProperty):
+    @cached_property
+    def _ensembles(self) -> dict[str, PropertyEnsemble]:
+        return {key: PropertyEnsemble(array_group(self._arrays, key)) for key in self.keys}
 
-    def unseen_elements(self, glasses: Compositions) -> tuple[str, ...]:
-        return self._surroundings.unseen_elements(glasses)
-
-    def values(self, glasses: Compositions, keys: Sequence[str]) -> np.ndarray:
+    def _answers(self, glasses: Compositions, keys: Sequence[str]) -> list[Answer]:
         atoms = _checked_atoms(glasses)
-        means = {key: self._ensembles[key].predict(atoms)[0] for key in keys}
-        return np.column_stack([means[key].clip(*PROPERTIES[key].physical_range) for key in keys])
-
-    def predict(self, glasses: Compositions, keys: Sequence[str]) -> Prediction:
-        atoms, glass_nearby = _checked_atoms(glasses), self._glass_nearby(glasses)
-        estimates = {}
-        for key, support in zip(keys, self._surroundings.support(glasses, keys, glass_nearby).T, strict=True):
-            ensemble, limits = self._ensembles[key], PROPERTIES[key].physical_range
-            mean, reach = ensemble.predict(atoms)
-            value, unanswered = mean.clip(*limits), np.isnan(mean)
-            support[unanswered] = Support.NONE
-            low, high = (value - reach).clip(*limits), (value + reach).clip(*limits)
-            estimates[key] = Estimate(value, low, high, support, ensemble.reasons(atoms, unanswered))
-        return Prediction(estimates, glass_nearby)
+        return [self._ensembles[key].answer(atoms) for key in keys]

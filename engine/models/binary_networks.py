@@ -9,9 +9,8 @@ import numpy as np
 
 from engine.models.network import Array
 
-BLIND_DEPTHS = (2, 4, 8, 16, 32)
 INFORMED = "informed"
-BLIND = {f"blind-{depth}": depth for depth in BLIND_DEPTHS}
+BLIND = {f"blind-{depth}": depth for depth in (2, 4, 8, 16, 32)}
 GROUPS = ("former", "non_former")
 _INFORMED_HIDDEN = (32, 32, 32)
 

@@ -1,8 +1,8 @@
 """`kiss-gp` as served: for each property, a mixture of five deep-kernel GPs, read from their caches."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
+from functools import cached_property
 
 import numpy as np
 
@@ -10,11 +10,10 @@ from engine.chemistry.composition import Compositions
 from engine.models.features import soft_root
 from engine.models.grid_interpolation import from_caches
 from engine.models.network import forward
-from engine.models.protocol import COVERAGE, Estimate, Prediction, Support
-from engine.models.surroundings import Surroundings, array_group
-from engine.properties import PROPERTIES
+from engine.models.per_property import Answer, PerProperty
+from engine.models.protocol import SIGMAS_IN_INTERVAL
+from engine.models.surroundings import array_group
 
-SIGMAS_IN_INTERVAL = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 SQUASH = 3.0  # features are tanh(output / SQUASH), so that ±3σ fills three quarters of the grid
 _INPUT_GAIN = 15.0  # not standardised, which would blow rare components up
 _TILE = 128  # rows that stay in the processor's cache from layer to layer
@@ -90,10 +89,14 @@ class Mixture:
             means[:, rows], variances[:, rows] = from_caches(features, self._means, roots)
         return Posterior(means, variances, self.noise)
 
+    def answer(self, glasses: Compositions) -> Answer:
+        posterior = self.posterior(glasses)
+        return Answer(posterior.mean, SIGMAS_IN_INTERVAL * posterior.sigma, self._reasons(glasses))
+
     def _lacking(self, glasses: Compositions) -> np.ndarray:
         return (glasses.moles > 0) & np.array([name not in self.components for name in glasses.components])
 
-    def reasons(self, glasses: Compositions) -> np.ndarray:
+    def _reasons(self, glasses: Compositions) -> np.ndarray:
         lacking, reasons = self._lacking(glasses), np.full(len(glasses), "", object)
         rows, columns = np.flatnonzero(lacking.any(axis=1)), np.flatnonzero(lacking.any(axis=0))
         if len(rows):
@@ -108,32 +111,10 @@ def _reason(names: list[str]) -> str:
     return f"The components selected for this property lack {', '.join(names[:_MOST_NAMED])}{others}."
 
 
-class KissGP:
-    def __init__(
-        self,
-        keys: Sequence[str],
-        arrays: Mapping[str, np.ndarray],
-        glass_nearby: Callable[[Compositions], np.ndarray],
-    ) -> None:
-        self.keys = tuple(keys)
-        self.mixtures = {key: Mixture(array_group(arrays, key)) for key in keys}
-        self._surroundings, self._glass_nearby = Surroundings(keys, arrays), glass_nearby
+class KissGP(PerProperty):
+    @cached_property
+    def mixtures(self) -> dict[str, Mixture]:
+        return {key: Mixture(array_group(self._arrays, key)) for key in self.keys}
 
-    def unseen_elements(self, glasses: Compositions) -> tuple[str, ...]:
-        return self._surroundings.unseen_elements(glasses)
-
-    def values(self, glasses: Compositions, keys: Sequence[str]) -> np.ndarray:
-        means = {key: self.mixtures[key].posterior(glasses, with_variances=False).mean for key in keys}
-        return np.column_stack([means[key].clip(*PROPERTIES[key].physical_range) for key in keys])
-
-    def predict(self, glasses: Compositions, keys: Sequence[str]) -> Prediction:
-        glass_nearby = self._glass_nearby(glasses)
-        supports = self._surroundings.support(glasses, keys, glass_nearby)
-        estimates = {}
-        for key, support in zip(keys, supports.T, strict=True):
-            posterior, limits = self.mixtures[key].posterior(glasses), PROPERTIES[key].physical_range
-            value, reach = posterior.mean.clip(*limits), SIGMAS_IN_INTERVAL * posterior.sigma
-            support[np.isnan(value)] = Support.NONE
-            low, high = (value - reach).clip(*limits), (value + reach).clip(*limits)
-            estimates[key] = Estimate(value, low, high, support, self.mixtures[key].reasons(glasses))
-        return Prediction(estimates, glass_nearby)
+    def _answers(self, glasses: Compositions, keys: Sequence[str]) -> list[Answer]:
+        return [self.mixtures[key].answer(glasses) for key in keys]

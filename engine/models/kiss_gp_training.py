@@ -11,8 +11,8 @@ from sklearn.metrics import r2_score
 from engine.models.deep_kernel import Network, Problem, Recipe, marginal_loss
 from engine.models.grid_gp import KERNELS, GridGP
 from engine.models.grid_interpolation import from_caches, interpolation
-from engine.models.kiss_gp import SIGMAS_IN_INTERVAL, Posterior
-from engine.models.protocol import COVERAGE
+from engine.models.kiss_gp import Posterior
+from engine.models.protocol import COVERAGE, SIGMAS_IN_INTERVAL
 
 _CLEARLY_BETTER = 0.99  # another kernel must leave less than this share of the RBF's squared error
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from statistics import NormalDist
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -11,6 +12,7 @@ from engine.chemistry.composition import Compositions
 
 DEFAULT_MODEL = "atlas"
 COVERAGE = 0.95  # of every interval
+SIGMAS_IN_INTERVAL = NormalDist().inv_cdf((1 + COVERAGE) / 2)  # to each side, where errors are normal
 
 
 class Support(IntEnum):

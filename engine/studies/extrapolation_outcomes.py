@@ -14,8 +14,8 @@ from engine.chemistry.composition import Compositions
 from engine.data.binary_steps import LIMITS, pairs, record_steps
 from engine.data.cleaning import apply_steps
 from engine.data.glasses import Glasses, load_sciglass
-from engine.models.binary_ensemble import SPREADS_IN_INTERVAL, PropertyEnsemble, least_fractions
-from engine.models.protocol import COVERAGE
+from engine.models.binary_ensemble import PropertyEnsemble, least_fractions
+from engine.models.protocol import COVERAGE, SIGMAS_IN_INTERVAL
 from engine.studies.extrapolation_jobs import PART, SODIUM, Ensemble, cleaned, holds
 
 OXIDES = {"Na": "Na2O", "K": "K2O", "Li": "Li2O", "Ba": "BaO", "Rb": "Rb2O"}
@@ -133,7 +133,7 @@ class Outcome:
         unseen = np.stack([np.isin(records, own) for own in self.validation_records]) | (place < 0)
         errors = self._member_errors(glasses)
         error = (errors * unseen).sum(axis=0) / np.maximum(unseen.sum(axis=0), 1)
-        excess = error**2 - (SPREADS_IN_INTERVAL * errors.std(axis=0)) ** 2
+        excess = error**2 - (SIGMAS_IN_INTERVAL * errors.std(axis=0)) ** 2
         sodium = holds(glasses, SODIUM)
         table = {
             "needed": np.sqrt(excess.clip(0)),

@@ -6,8 +6,8 @@ from sklearn.metrics import r2_score
 
 from engine.chemistry.composition import Compositions
 from engine.explore.ternary import GRID
-from engine.models.kiss_gp import SIGMAS_IN_INTERVAL, Mixture, Posterior
-from engine.models.protocol import Estimate, Model
+from engine.models.kiss_gp import Mixture, Posterior
+from engine.models.protocol import SIGMAS_IN_INTERVAL, Estimate, Model
 from engine.properties import PROPERTIES
 from engine.studies.uncertainty_jobs import Dataset
 from engine.studies.uncertainty_published import BEST_SINGLE, MIXTURE

@@ -100,12 +100,3 @@ def drag(page: Page, slider: Locator, start: float, end: float, steps: int = 5) 
     page.mouse.move(left + start * width, middle)
     page.mouse.down()
     page.mouse.move(left + end * width, middle, steps=steps)
-
-
-def ternary_position(page: Page, key: str, weights: tuple[float, float, float]) -> tuple[float, float]:
-    """Where the mixture of the top, left and right corners lies in the window."""
-    settle(page)
-    triangle = page.locator(f".st-key-{key} [data-drawn] .ternary .plotbg path")
-    box = triangle.evaluate("triangle => triangle.getBoundingClientRect().toJSON()")
-    top, _, right = weights
-    return box["x"] + (right + top / 2) * box["width"], box["y"] + (1 - top) * box["height"]

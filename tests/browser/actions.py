@@ -64,3 +64,12 @@ def add_to_report(page, key):
     settle(page)
     owner.get_by_title("Add to report").press("Enter")
     expect(owner.get_by_role("status")).to_contain_text("Added to the report")
+
+
+def ternary_position(page, key, weights):
+    """Where the mixture of the top, left and right corners lies in the window."""
+    settle(page)
+    triangle = page.locator(f".st-key-{key} [data-drawn] .ternary .plotbg path")
+    box = triangle.evaluate("triangle => triangle.getBoundingClientRect().toJSON()")
+    top, _, right = weights
+    return box["x"] + (right + top / 2) * box["width"], box["y"] + (1 - top) * box["height"]

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 import engine
 from engine.chemistry.notation import read_formula
 from engine.properties import MAIN_KEYS
-from scripts.benchmarks.browser import drag, settle, ternary_position
-from tests.browser.actions import card, choose, enter, go, link_of
+from scripts.benchmarks.browser import drag, settle
+from tests.browser.actions import card, choose, enter, go, link_of, ternary_position
 
 SODA_LIME = "?v=1&basis=mol&glass=70SiO2-20Na2O-10CaO"
 

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from dashboard.widgets.extrapolation_tables import error_text
+from dashboard.formatting import significant
 from engine.bundle import load_bundle
 
 
@@ -10,7 +10,7 @@ def rmse(key, model, element, systems="borates"):
     errors = (
         load_bundle().table("extrapolation.errors").set_index(["property", "model", "held_out", "systems"])
     )
-    return error_text(errors["rmse"][key, model, element, systems])
+    return significant(errors["rmse"][key, model, element, systems])
 
 
 def test_the_curves_and_tables_follow_the_viewers_choices(page, dashboard):

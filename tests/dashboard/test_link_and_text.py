@@ -5,7 +5,7 @@ import pytest
 
 from dashboard.formatting import number, reading
 from dashboard.link import Workspace, from_parameters, to_parameters
-from dashboard.widgets.panel import tag
+from dashboard.widgets.markup import tag
 from engine.chemistry.composition import Compositions
 from engine.explore.nearest import common_components, measured_glasses
 from engine.explore.presets import PRESETS

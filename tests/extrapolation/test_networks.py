@@ -8,7 +8,7 @@ from torch.utils._pytree import tree_leaves
 
 from engine.models import binary_training
 from engine.models.binary_networks import (
-    BLIND_DEPTHS,
+    BLIND,
     GROUPS,
     Inputs,
     blind_stacks,
@@ -62,7 +62,7 @@ def lone_member(stacks, seed=0):
 def test_widths_and_parameter_counts_are_those_of_table_3(sizes, informed, widths, counts):
     assert sum(value.numel() for value in lone_member(informed_stacks(*sizes)).values()) == informed
     n_compounds = sum(sizes[1:])
-    for depth, width, count in zip(BLIND_DEPTHS, widths, counts, strict=True):
+    for depth, width, count in zip(BLIND.values(), widths, counts, strict=True):
         assert parameter_count({"property": (n_compounds, *[width] * (depth - 1), 1)}) == count
         nearest = 373 if width == 372 else width  # the paper's one width that is not the nearest
         assert blind_stacks(n_compounds, depth, informed)["property"][1:-1] == (nearest,) * (depth - 1)
