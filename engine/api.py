@@ -85,9 +85,10 @@ def prediction_frame(model: Model, glasses: Compositions, keys: Sequence[str]) -
     return pd.DataFrame(columns | {"glass_nearby": nearby}, copy=False)
 
 
-def with_model_name(results: pd.DataFrame, model: str) -> pd.DataFrame:
-    """For a file, which must say so when its numbers are not the default model's."""
-    return results if model in ("", DEFAULT_MODEL) else results.assign(**{MODEL_COLUMN: model})
+def with_model_name(results: pd.DataFrame, model: str, corrected: bool = False) -> pd.DataFrame:
+    """For a file, which must say so when its numbers are not the default model's alone."""
+    name = f"{model}, corrected with measurements" if corrected else model
+    return results if name in ("", DEFAULT_MODEL) else results.assign(**{MODEL_COLUMN: name})
 
 
 def predict(

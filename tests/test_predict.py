@@ -101,7 +101,9 @@ def test_measurements_pull_the_prediction_their_way(folder):
     assert before + 5 < after < before + 21
     (folder / "lab.csv").write_text(f"SiO2 (wt%),Na2O (wt%),Tg (K)\n75,25,{before + 293.15}\n")
     result = run("in.csv", "--measurements", "lab.csv")
-    assert pd.read_csv(io.StringIO(result.stdout))["tg_pred (°C)"][0] == pytest.approx(after, rel=1e-4)
+    written = pd.read_csv(io.StringIO(result.stdout)).iloc[0]
+    assert written["tg_pred (°C)"] == pytest.approx(after, rel=1e-4)
+    assert written["predicted_by"] == "atlas, corrected with measurements"
 
 
 def test_a_value_that_is_left_out_is_named_by_its_row(folder):

@@ -140,11 +140,19 @@ def selection_figure(traces: list[Trace], axes: Axes, window: np.ndarray) -> Fig
 
 
 def design_figure(
-    found: Trace, axes: Axes, targets: Mapping[str, Range], meeting: np.ndarray, basis: Basis, front: bool
+    on_top: Sequence[Trace],
+    axes: Axes,
+    targets: Mapping[str, Range],
+    meeting: np.ndarray,
+    basis: Basis,
+    front: bool,
 ) -> Figure:
-    """The candidates in the shaded target, over the measured glasses that meet the brief and the rest."""
+    """The candidates in the shaded target, over the measured glasses that meet the brief and the rest.
+
+    The candidates are the first of `on_top`.
+    """
     limits = np.array([targets.get(key, Range()) for key in axes])
-    points = np.column_stack([found["x"], found["y"]])
+    found, points = on_top[0], np.vstack([np.column_stack([own["x"], own["y"]]) for own in on_top])
     window = window_around(np.vstack([points, np.where(np.isinf(limits.T), points[0], limits.T)]), 0.14)
     traces = []
     others = np.setdiff1d(np.arange(len(measured_glasses())), meeting, assume_unique=True)
@@ -158,7 +166,7 @@ def design_figure(
     if front:
         line = {"mode": "lines", "name": "Pareto front", "line": {"color": PREDICTED}, "hoverinfo": "skip"}
         traces.append({"x": found["x"], "y": found["y"], **line})
-    figure = selection_figure([*traces, found], axes, window)
+    figure = selection_figure([*traces, *on_top], axes, window)
     if np.isfinite(limits).any():
         (x0, x1), (y0, y1) = limits.clip(window[:, :1], window[:, 1:]).tolist()
         box = {

@@ -11,7 +11,7 @@ from engine.properties import PROPERTIES
 REFERENCE_POINTS = tuple(key for key, row in PROPERTIES.items() if row.log_viscosity is not None)
 
 
-def viscosity_figure(curve: ViscosityCurve, prediction: Prediction) -> Figure:
+def viscosity_figure(curve: ViscosityCurve, prediction: Prediction, pinned: ViscosityCurve | None) -> Figure:
     """`prediction` holds the same glass's reference points."""
     grounded = np.array([prediction.grounded(key)[0] for key in REFERENCE_POINTS])
     colour = style.PREDICTED if grounded.all() else style.MUTED
@@ -41,10 +41,15 @@ def viscosity_figure(curve: ViscosityCurve, prediction: Prediction) -> Figure:
             },
         },
     ]
+    traces = [trace | {"showlegend": False} for trace in traces]
+    if pinned is not None:
+        line = {"color": style.MUTED, "width": 2, "dash": "dash"}
+        behind = {"x": pinned.celsius.round(1), "y": levels, "mode": "lines", "hovertemplate": hover}
+        traces.insert(1, behind | {"line": line, "name": "Pinned glass"})
     layout = {
         "xaxis": {"title": {"text": "Temperature (°C)"}},
         "yaxis": {"title": {"text": "log viscosity (Pa·s)"}},
         "margin": {"r": 50},
-        "showlegend": False,
+        "showlegend": pinned is not None,
     }
     return {"data": traces, "layout": layout}

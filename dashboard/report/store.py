@@ -42,7 +42,7 @@ def add_to_report(title: str, **content: Any) -> int:
     """`content` is an `Item`'s note, and its figure or table. Returns the item's number."""
     now, model = state.workspace(), state.shown_model()
     origin = (
-        f"Current glass {glass_name(now.glass, now.basis)}",
+        f"Current glass {glass_name(now.glass, now.basis)}" * (state.current_page() != "files"),
         model and f"Model {model}",
         f"Bundle {served_bundle().version}",
         correction_note() if model == DEFAULT_MODEL else "",

@@ -104,7 +104,7 @@ def _chart(model: Model, rows: np.ndarray, axes: selection.Axes) -> None:
         "selection",
         description,
         "max(26rem, 100vh - 17rem)",
-        lambda point: open_point(point, found),
+        lambda point: open_point(point, found, now.glass),
         set_zoom,
     )
     drawn, both = sum(len(trace["x"]) for trace in traces), len(measured)

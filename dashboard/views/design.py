@@ -4,13 +4,16 @@ import numpy as np
 import streamlit as st
 
 from dashboard import state
-from dashboard.figures.selection import Axes, design_figure
+from dashboard.figures.selection import Axes, design_figure, predicted_trace
+from dashboard.figures.style import Trace
+from dashboard.formatting import glass_name
 from dashboard.models import atlas_model
 from dashboard.widgets import pickers
 from dashboard.widgets.brief import brief_controls, searched
 from dashboard.widgets.chart import chart
 from dashboard.widgets.downloads import table_downloads
-from dashboard.widgets.found import candidates_table, candidates_trace, open_point, records_table
+from dashboard.widgets.exports import with_origin
+from dashboard.widgets.found import brief_note, candidates_table, candidates_trace, open_point, records_table
 from dashboard.widgets.text import plain_text, property_notes
 from dashboard.widgets.weighing import weigh_out_sheet
 from engine.explore.design.next_melts import MOST_MELTS
@@ -34,21 +37,32 @@ def _axes(found: Design) -> Axes:
     return across, up
 
 
+def _start_trace(found: Design, axes: Axes) -> list[Trace]:
+    if (start := found.brief.start) is None:
+        return []
+    name = glass_name(start, found.brief.space.basis)
+    return [
+        predicted_trace(found.judge.model.predict(start, axes), axes, [name], "current", "Starting glass")
+    ]
+
+
 def _chart(found: Design, listed: Candidates, meeting: np.ndarray) -> None:
     brief, axes = found.brief, _axes(found)
     own = listed is found.candidates
     legend = "Next melts" if not own else "Candidates" if found.reached else "Closest misses"
     trace = candidates_trace(listed, found.judge.model, axes, legend)
     front = own and found.reached and len(brief.objectives) == 2
-    figure = design_figure(trace, axes, brief.targets, meeting, brief.space.basis, front)
+    figure = design_figure(
+        [trace, *_start_trace(found, axes)], axes, brief.targets, meeting, brief.space.basis, front
+    )
     description = f"{legend}: {PROPERTIES[axes[1]].label} against {PROPERTIES[axes[0]].label}"
     chart(
         figure,
         "candidates-chart",
         description,
         "max(20rem, 44vh)",
-        lambda point: open_point(point, listed),
-        note=CAVEAT,
+        lambda point: open_point(point, listed, brief.start),
+        note=brief_note(found),
     )
 
 
@@ -85,7 +99,9 @@ def _results(found: Design) -> None:
         melts = int(state.choice("melts", "4", pickers.one_of(_MELTS)))
         listed = found.next_melts(melts) if section == "next" else found.candidates
         if section in ("candidates", "next"):
-            table_downloads(listed.export, "next-melts" if section == "next" else "candidates")
+            table_downloads(
+                lambda: with_origin(listed.export()), "next-melts" if section == "next" else "candidates"
+            )
     with above:
         _chart(found, listed, meeting)
 

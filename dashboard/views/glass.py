@@ -17,15 +17,16 @@ from dashboard.widgets.cards import main_cards, property_cards
 from dashboard.widgets.chart import chart
 from dashboard.widgets.frame import backstage
 from dashboard.widgets.panel import panel
-from dashboard.widgets.pickers import own_component_picker
+from dashboard.widgets.pickers import bound, own_component_picker
 from dashboard.widgets.tables import effects_table, nearest_table
 from dashboard.widgets.text import plain_text, property_notes, unseen_caution
 from engine.chemistry.notation import subscripted
+from engine.explore.design.limits import listed
 from engine.explore.effects import one_percent_effects, replaceable
 from engine.explore.nearest import nearest_evidence
 from engine.explore.viscosity import viscosity_curve
 from engine.models.protocol import Model, PhysicalModel, Prediction
-from engine.properties import choose_properties
+from engine.properties import MAIN_KEYS, PROPERTIES, choose_properties
 
 
 def _predict(model: Model, keys: Sequence[str]) -> tuple[Prediction, Prediction | None]:
@@ -37,6 +38,33 @@ def _predict(model: Model, keys: Sequence[str]) -> tuple[Prediction, Prediction 
 def _title(subject: str) -> str:
     now = state.workspace()
     return f"{subject} {glass_name(now.glass, now.basis)}"
+
+
+def _pinned_note() -> str:
+    now = state.workspace()
+    return "" if now.pinned is None else f"The pinned glass is {glass_name(now.pinned, now.basis)}."
+
+
+def _further_keys(model: Model) -> list[str]:
+    return [key for key in model.keys if key not in MAIN_KEYS]
+
+
+def _watched(model: Model) -> list[str]:
+    linked = state.choice("watch", "", listed)
+    return [key for key in linked if key in _further_keys(model)]
+
+
+def _watch_picker(model: Model) -> None:
+    if offered := _further_keys(model):
+        st.multiselect(
+            "Further properties to watch",
+            offered,
+            format_func=lambda key: PROPERTIES[key].label,
+            placeholder="Watch further properties",
+            label_visibility="collapsed",
+            select_all=False,
+            **bound("watch", _watched(model), lambda keys: state.set_choice("watch", ";".join(keys))),
+        )
 
 
 @st.fragment
@@ -52,6 +80,8 @@ def _sliders_and_cards(card_slot: DeltaGenerator) -> None:
             title=_title("Properties of"),
             table=partial(predicted_frame, model, now.glass, now.basis, keys),
         )
+    if watched := _watched(model):
+        panel(property_cards(watched, *_predict(model, watched), "list"), "watched", tools=False)
 
 
 def _effects(model: Model, keys: Sequence[str]) -> None:
@@ -84,7 +114,9 @@ def _nearest(prediction: Prediction, keys: Sequence[str]) -> None:
 
 
 def _viscosity(model: PhysicalModel, prediction: Prediction) -> None:
-    curve = viscosity_curve(model, state.workspace().glass)
+    now = state.workspace()
+    curve = viscosity_curve(model, now.glass)
+    pinned = None if now.pinned is None else viscosity_curve(model, now.pinned)
     st.header("Viscosity", anchor=False)
     note = f"Fragility index {curve.fragility:.0f}. The band is the 95% interval in temperature."
     disagreement = "This curve and the predicted glass transition disagree, so trust both less."
@@ -96,12 +128,12 @@ def _viscosity(model: PhysicalModel, prediction: Prediction) -> None:
         "high (°C)": curve.high,
     }
     chart(
-        viscosity_figure(curve, prediction),
+        viscosity_figure(curve, prediction, pinned),
         "viscosity",
         "Viscosity against temperature",
         "576px",
         title=_title("Viscosity of"),
-        note=f"{note} {caution}",
+        note=f"{note} {caution} {_pinned_note()}",
         table=partial(pd.DataFrame, columns),
     )
     plain_text(note, "note")
@@ -115,10 +147,12 @@ def show() -> None:
             editor.glass_sources()
         _sliders_and_cards(results)
         editor.glass_actions()
+        with backstage("watch"):
+            _watch_picker(current_model())
 
     model, now = current_model(), state.workspace()
     main = choose_properties(None, model.keys)
-    further = [key for key in model.keys if key not in main]
+    further = _further_keys(model)
     prediction, pinned = _predict(model, model.keys)
     plain_text(f"* {property_notes(main)} Melting atmosphere and thermal history are not modelled.", "note")
     _effects(model, [key for key in (*main, "working_point") if key in model.keys])
@@ -134,6 +168,7 @@ def show() -> None:
                 property_cards(further, prediction, pinned, "list"),
                 "further",
                 title=_title("Further properties of"),
+                note=_pinned_note(),
                 table=partial(predicted_frame, model, now.glass, now.basis, further),
             )
             plain_text(f"* {property_notes(further)}", "note")

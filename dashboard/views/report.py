@@ -51,7 +51,7 @@ def _heading(report: Report) -> None:
     with backstage("report", horizontal=True, vertical_alignment="center"):
         st.text_input("Title of the report", **_TITLE_BOX, **bound("report-title", report.title, rename))
         st.button("PowerPoint", icon=":material/download:", type="primary", on_click=_ask_for_images)
-        download_button("HTML", partial(web_page_bytes, report), file_stem(report.title), "html")
+        download_button("HTML", partial(web_page_bytes, report), file_stem(report.title), "html", "report")
         with st.container(width=200):
             mount("deck", "deck", {"tools": {}}, None, on_request=_deck)
 

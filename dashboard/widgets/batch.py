@@ -13,23 +13,27 @@ from dashboard.formatting import formula_text, gap_note
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
 from dashboard.widgets.downloads import table_downloads
+from dashboard.widgets.exports import with_origin
 from dashboard.widgets.markup import Markup, tag
 from dashboard.widgets.model_choice import model_picker
 from dashboard.widgets.panel import panel
 from dashboard.widgets.tables import chosen_page, opener, predicted_cell, property_table, with_reasons
 from dashboard.widgets.text import plain_text, unseen_caution
-from engine.api import prediction_frame, with_model_name
+from engine.api import prediction_frame
 from engine.data.tables.table import Table
 from engine.models.protocol import Model, Prediction
 from engine.properties import PROPERTIES, choose_properties
 
 
-def _downloads(table: Table, model: Model) -> None:
+def _main_and(key: str, model: Model) -> list[str]:
+    return list(dict.fromkeys([*choose_properties(None, model.keys), key]))
+
+
+def _downloads(table: Table, model: Model, charted: str) -> None:
     scope = pickers.option_picker("Download", "download", pickers.all_groups(model))
-    keys = choose_properties("all" if scope == "all" else None, model.keys)
-    name = state.shown_model()  # a download is made outside the viewer's run
+    keys = model.keys if scope == "all" else _main_and(charted, model)
     table_downloads(
-        lambda: table.with_results(with_model_name(prediction_frame(model, table.glasses, keys), name)),
+        lambda: table.with_results(with_origin(prediction_frame(model, table.glasses, keys))),
         "predicted",
         len(table.cells),
     )
@@ -64,14 +68,14 @@ def batch_results(table: Table, model: Model, below: DeltaGenerator) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = pickers.property_picker(model)
         model_picker()
-        _downloads(table, model)
+        _downloads(table, model, key)
     plain_text(unseen_caution(model.unseen_elements(table.glasses)), "caution")
     figure_slot = st.container()
     rows = range(len(table.cells))[chosen_page(len(table.cells), f"batch-page-{id(table)}")]
 
     read = table.measured.index
     first, last = read.searchsorted([rows.start, rows.stop]).tolist()
-    keys = list(dict.fromkeys([*choose_properties(None, model.keys), key]))
+    keys = _main_and(key, model)
     prediction = model.predict(table.glasses.take(slice(first, last)), keys)
     names = np.array([table.name(row) for row in read[first:last]], dtype=object)
 

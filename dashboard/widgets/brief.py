@@ -2,17 +2,19 @@
 
 import threading
 from collections.abc import Hashable
+from dataclasses import replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import state
 from dashboard.formatting import formula_text
-from dashboard.link import BASES
+from dashboard.link import BASES, FORMAT_VERSION, read_glass, to_parameters
 from dashboard.models import correctable_model, served_bundle
 from dashboard.widgets import pickers
 from dashboard.widgets.limits import ban_picker, component_limits, number_picker, property_limits
 from dashboard.widgets.text import plain_text
+from engine.chemistry.composition import Compositions
 from engine.chemistry.notation import subscripted
 from engine.errors import InputError
 from engine.explore.design.brief import MOST_OBJECTIVES, Brief
@@ -57,6 +59,24 @@ def _objectives(model: Model) -> dict[str, int]:
     return {key: _AIMS[aim][1] for aim, key in (option.split("-") for option in chosen)}
 
 
+def _read_start(formula: str) -> Compositions:
+    return read_glass({"v": FORMAT_VERSION, "basis": "mol", "near": formula}, "near")[0]
+
+
+def _starting_glass(within: float | None) -> Compositions | None:
+    """The glass that was current when the limit was set, so that opening a candidate moves no search."""
+    now = state.workspace()
+    if within is None:
+        state.set_choice("near", None)
+        return None
+    current = to_parameters(replace(now, basis="mol"))["glass"]
+    start = state.choice("near", current, _read_start)
+    plain_text(f"At most {within:g} {now.basis}% of {formula_text(start, now.basis)} is exchanged.", "note")
+    if formula_text(start, "mol") != formula_text(now.glass, "mol"):
+        st.button("Start from the current glass", on_click=state.set_choice, args=("near", None))
+    return start
+
+
 def brief_controls(model: Model) -> tuple[Brief, Hashable]:
     """The brief, and a value that changes whenever it does: for the example, its basis alone.
 
@@ -78,9 +98,7 @@ def brief_controls(model: Model) -> tuple[Brief, Hashable]:
     within = number_picker(
         "Stay close to the current glass", "within", (0.1, 100.0), step=1.0, placeholder=hint
     )
-    near = None if within is None else now.glass
-    start = "" if near is None else formula_text(near, now.basis)
-    plain_text(start and f"At most {within:g} {now.basis}% of {start} is exchanged.", "note")
+    near = _starting_glass(within)
     common = ", ".join(name for name in COMMON_OXIDES if not is_banned(name, banned))
     plain_text(f"Common oxides: {subscripted(common)}." if others else "", "note")
 
@@ -91,7 +109,8 @@ def brief_controls(model: Model) -> tuple[Brief, Hashable]:
     brief = Brief(targets, objectives, space)
     if limits == read_property_limits(_EXAMPLE) and not (objectives or bounds or banned or most or within):
         return brief, now.basis
-    return brief, (repr((targets, objectives, bounds, now.basis, banned, others, most, within)), near)
+    start = None if near is None else near.mapping("mol")
+    return brief, repr((targets, objectives, bounds, now.basis, banned, others, most, within, start))
 
 
 def last_design() -> Design | None:

@@ -14,8 +14,9 @@ from dashboard.widgets.downloads import table_downloads
 from dashboard.widgets.markup import Markup, tag
 from dashboard.widgets.panel import panel
 from dashboard.widgets.tables import chosen_page, measured_cell, opener, predicted_cell, property_table
+from engine.chemistry.composition import Compositions
 from engine.chemistry.notation import subscripted
-from engine.explore.design.results import Candidates, Design
+from engine.explore.design.results import CAVEAT, Candidates, Design
 from engine.explore.nearest import measured_glasses
 from engine.explore.search import formulas, records_export
 from engine.explore.sections import citations
@@ -24,6 +25,10 @@ from engine.models.protocol import Model
 
 def _chance_text(chance: float) -> str:
     return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def brief_note(design: Design) -> str:
+    return f"Brief: {design.brief}. {CAVEAT}"
 
 
 def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int], None]) -> None:
@@ -46,9 +51,8 @@ def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int]
         cells = (predicted_cell(prediction, key, row, key in result["misses"].split()) for key in keys)
         return tag("tr", place, name, [chance] * has_targets, cells)
 
-    def starting_line() -> Markup:
-        glass = state.workspace().glass
-        name = tag("th", "Current glass", tag("small", formula_text(glass, found.basis)), css="text")
+    def starting_line(glass: Compositions) -> Markup:
+        name = tag("th", "Starting glass", tag("small", formula_text(glass, found.basis)), css="text")
         start = design.judge.model.predict(glass, keys)
         cells = (predicted_cell(start, key, 0) for key in keys)
         return tag("tr", tag("td"), name, [tag("td")] * has_targets, cells, css="own")
@@ -65,9 +69,10 @@ def candidates_table(design: Design, found: Candidates, on_weigh: Callable[[int]
         tag("th", f"Composition ({found.basis}%)", css="text"),
         *[tag("th", "Chance", tag("small", "of\xa0all\xa0targets"))] * has_targets,
     ]
-    lines = [] if design.brief.space.centre is None else [starting_line()]  # what the candidates are to beat
+    lines = [] if (start := design.brief.start) is None else [starting_line(start)]  # the one to beat
     lines += map(line, range(len(results)))
-    panel(property_table(first, keys, lines, "found"), "candidates", pick, table=found.export)
+    table = property_table(first, keys, lines, "found")
+    panel(table, "candidates", pick, note=brief_note(design), table=found.export)
 
 
 def open_record(row: int) -> None:
@@ -111,11 +116,11 @@ def candidates_trace(found: Candidates, model: Model, axes: Axes, legend: str) -
     return predicted_trace(model.predict(found.glasses, axes), axes, names, "candidate", legend)
 
 
-def open_point(point: dict[str, Any], found: Candidates | None) -> None:
-    """Open the glass behind a click on a selection chart."""
+def open_point(point: dict[str, Any], found: Candidates | None, star: Compositions | None) -> None:
+    """Open the glass behind a click on a selection chart. `star` is the lone glass drawn as one."""
     if point["meta"] == "record":
         open_record(int(point["customdata"]))
     elif point["meta"] == "candidate" and found is not None:
         state.open_glass(found.glass(int(point["index"])))
-    else:
-        state.open_glass(state.workspace().glass)
+    elif star is not None:
+        state.open_row(star, 0)

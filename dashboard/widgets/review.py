@@ -1,10 +1,12 @@
 """Measurements against the model: the chart, the errors before and after, and the doubtful values."""
 
+from functools import partial
+
 import streamlit as st
 
 from dashboard import state
 from dashboard.figures.own_glasses import review_figure
-from dashboard.formatting import MISSING, number
+from dashboard.formatting import MISSING, number, significant
 from dashboard.widgets import pickers
 from dashboard.widgets.chart import chart
 from dashboard.widgets.markup import Markup, tag
@@ -17,13 +19,17 @@ from engine.properties import PROPERTIES
 
 _MOST_DOUBTS_SHOWN = 10
 _ERRORS_TITLE = "Mean absolute error"
+_AFTER = (
+    "For “After”, each glass is predicted with its own measurement left out, "
+    "so it shows what to expect for your next, similar melt."
+)
 
 
 def _errors_table(correction: Corrected, chosen: str) -> Markup:
     def line(key: str, used: float, before: float, after: float) -> Markup:
         row = PROPERTIES[key]
         name = tag("th", tag("button", row.label, data_pick=key), tag("small", row.unit), css="text")
-        errors = [number(error, max(row.digits, 1)) for error in (before, after)]
+        errors = [significant(error, 2) if error >= 0 else MISSING for error in (before, after)]
         change = f"{number(100 * (after / before - 1), 0, signed=True)}%" if after >= 0 < before else MISSING
         cells = (tag("td", text) for text in (f"{used:,.0f}", *errors, change))
         return tag("tr", name, cells, css="own" if key == chosen else "")
@@ -53,13 +59,10 @@ def review_results(correction: Corrected) -> None:
             f"{offered[key]}, predicted against measured",
             "30rem",
             lambda point: state.open_row(correction.measured[0], int(point["customdata"])),
+            note=_AFTER,
             table=lambda: correction.review[correction.review["property"] == key].drop(columns="row"),
         )
     with right:
         errors = _errors_table(correction, key)
-        panel(errors, "errors", lambda picked: state.set_choice("shown", picked), title=_ERRORS_TITLE)
-        plain_text(
-            "For “After”, each glass is predicted with its own measurement left out, "
-            "so it shows what to expect for your next, similar melt.",
-            "note",
-        )
+        panel(errors, "errors", partial(state.set_choice, "shown"), title=_ERRORS_TITLE, note=_AFTER)
+        plain_text(_AFTER, "note")

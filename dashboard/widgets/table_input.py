@@ -88,8 +88,9 @@ def table_input(
         st.session_state.pop(slot, None)
         on_remove()
 
-    st.file_uploader("Excel workbook, CSV or text", key=f"file-{uploader}", on_change=take_file)
     given = st.session_state.get(slot)
+    label = "Another table, which replaces this one" if given else "Excel workbook, CSV or text"
+    st.file_uploader(label, key=f"file-{uploader}", on_change=take_file)
     with st.container(horizontal=True):
         with (
             st.popover("Paste cells", icon=":material/content_paste:", key=f"paste-{uploader}"),

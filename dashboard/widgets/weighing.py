@@ -4,15 +4,21 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from dashboard import state
 from dashboard.formatting import glass_name
 from dashboard.widgets.downloads import table_downloads
+from dashboard.widgets.evidence import text_table
+from dashboard.widgets.exports import TableMaker
 from dashboard.widgets.limits import number_picker
+from dashboard.widgets.markup import tag
+from dashboard.widgets.panel import panel
 from dashboard.widgets.pickers import bound, option_picker
 from dashboard.widgets.text import plain_text
 from engine.chemistry.batching import MASS_RANGE, PURITY_RANGE, Batch, raw_materials, weigh_out
+from engine.chemistry.components import plain
 from engine.chemistry.composition import Compositions
 from engine.chemistry.notation import subscripted
 from engine.errors import InputError
@@ -88,6 +94,25 @@ def _row(batch: Batch, at: int, choose: Callable[[str, str], None]) -> None:
         cell.markdown(f"{percent[at]:.3f}", text_alignment="right")
 
 
+def _heading(batch: Batch, name: str, mass: float, sheet: TableMaker) -> None:
+    """The glass's name. The sheet is made of controls, so the report takes it from a hidden table here."""
+    rows = (
+        [
+            subscripted(component),
+            f"{subscripted(own.formula)} {own.name}",
+            f"{purity:g}",
+            f"{grams:.{batch.decimals}f}",
+        ]
+        for component, own, purity, grams in zip(
+            batch.components, batch.materials, batch.purities, batch.grams, strict=True
+        )
+    )
+    content = tag(
+        "div", tag("p", name, css="remark"), tag("div", text_table(_HEADINGS[:4], rows), hidden="hidden")
+    )
+    panel(content, "weighed", title=f"Weigh-out sheet for {mass:g} g", table=sheet)
+
+
 def weigh_out_sheet(glasses: Mapping[str, tuple[str, Compositions]]) -> None:
     """`glasses` holds each one's label and composition, by its name in the link."""
     state.drop_stale_choice("weigh", "current", glasses)
@@ -96,8 +121,13 @@ def weigh_out_sheet(glasses: Mapping[str, tuple[str, Compositions]]) -> None:
         label, glass = glasses[option_picker("Glass", "weigh", labels, "current")]
         mass = number_picker("Glass to melt (g)", "mass", MASS_RANGE, 100.0, step=10.0) or 100.0
         batch, problem = _batch(glass, mass)
-        table_downloads(batch.sheet, "weigh-out")
-    plain_text(f"{label}: {glass_name(glass, state.workspace().basis)}")
+        name = f"{label}: {glass_name(glass, state.workspace().basis)}"
+
+        def sheet() -> pd.DataFrame:
+            return batch.sheet().assign(**{"glass": plain(name), "melt (g)": mass})
+
+        table_downloads(sheet, "weigh-out")
+    _heading(batch, name, mass, sheet)
     plain_text(problem, "caution")
     with st.container(gap="xsmall", key="sheet"):
         for at, (cell, heading) in enumerate(zip(st.columns(_COLUMNS), _HEADINGS, strict=True)):

@@ -86,6 +86,7 @@ def design(
     import rich.console
     import rich.progress
 
+    from engine.api import with_model_name
     from engine.chemistry.composition import Compositions
     from engine.chemistry.notation import read_formula
     from engine.data.tables.frames import agreed_basis
@@ -93,6 +94,7 @@ def design(
     from engine.explore.design.api import design_with_bundle, read_brief
     from engine.explore.design.brief import target_text
     from engine.explore.design.results import CAVEAT
+    from engine.models.protocol import DEFAULT_MODEL
 
     with reported_errors():
         if output:
@@ -126,10 +128,11 @@ def design(
         found = result.candidates if next_melts is None else result.next_melts(next_melts)
         say(result.obstacle() or f"Found {len(found.amounts)} glasses.")
         say(CAVEAT)
+        exported = with_model_name(found.export(), DEFAULT_MODEL, bool(measurements))
         if output:
-            write_table(found.export(), output)
+            write_table(exported, output)
             say(f"Wrote {output}.")
         elif sys.stdout.isatty():
             _print_candidates(found, brief)
         else:
-            print_csv(found.export(), sys.stdout.buffer)
+            print_csv(exported, sys.stdout.buffer)

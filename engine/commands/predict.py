@@ -168,10 +168,12 @@ def predict(
         keys = choose_properties(wanted, chosen.keys)
         if table:
             table, results = _predict_table(chosen, table, keys)
-            frame = table.with_results(with_model_name(results, model))
+            frame = table.with_results(with_model_name(results, model, bool(measurements)))
         else:
             results = prediction_frame(chosen, compositions, keys)
-            frame = composition_columns(compositions, used).join(with_model_name(results, model))
+            frame = composition_columns(compositions, used).join(
+                with_model_name(results, model, bool(measurements))
+            )
 
         _warn(chosen, table.glasses if table else compositions, results, table is not None)
         if output:

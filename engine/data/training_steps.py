@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.chemistry.elements import element_symbols
 from engine.data.cleaning import Step
+from engine.data.expansion import range_ratios
 from engine.data.families import OXIDE_OXYGEN
 from engine.data.glasses import Glasses
 from engine.data.sciglass_values import EXPANSION_RANGES
@@ -17,10 +18,9 @@ def _restate_expansions(glasses: Glasses) -> Glasses:
     """Each range is scaled by its median ratio to 20-300 °C on the glasses that were measured over both."""
     records = glasses.records
     ranges, cte = records[list(EXPANSION_RANGES.values())], records["cte"]
-    ratios = ranges.div(ranges[EXPANSION_RANGES[160]], axis=0).median().fillna(1).to_numpy()
     # A merged value belongs to the range that it is nearest to.
     own_range = ranges.sub(cte, axis=0).abs().fillna(np.inf).to_numpy().argmin(axis=1)
-    restated = cte / ratios[own_range]
+    restated = cte / range_ratios(records)[own_range]
     softens_first = records["tg"] < 300
     usable = ranges.notna().any(axis=1) & ~softens_first & restated.between(*PROPERTIES["cte"].physical_range)
     return glasses.with_records(records.assign(cte=restated.where(usable, cte)))

@@ -38,6 +38,8 @@ def review_measurements(
         used = doubts == ""
         used[used] = _agreeing(residual[used], width[used], own_covariance[np.ix_(used, used)])
 
+        if used.mean() < 0.5:  # the column may hold another quantity, so a doubtful value gets no benefit
+            used &= np.abs(residual) <= _ODD * width
         process = process_at(tuple(rows[used]))
         shift = (own_covariance[:, used] @ process.weights(residual[used, None]))[:, 0]
         shift[used] = residual[used] - process.left_out(residual[used, None])[:, 0]

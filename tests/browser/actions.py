@@ -45,7 +45,7 @@ def upload(page, text):
 
 
 def download(button):
-    settle(button.page)  # until then, the button may still make the previous run's file
+    settle(button.page)
     with button.page.expect_download() as started:
         button.press("Enter")
     return started.value

@@ -11,7 +11,7 @@ from engine.chemistry.notation import read_formula
 from engine.explore.design.limits import Range
 from engine.explore.search import Query, search
 from scripts.benchmarks.browser import settle
-from tests.browser.actions import choose, download, enter, go, link_of
+from tests.browser.actions import add_to_report, choose, download, enter, go, link_of
 
 FLINT = {"refractive_index": (1.8, None), "density": (None, 4.5), "tg": (None, 600)}
 
@@ -78,9 +78,19 @@ def test_a_search_near_the_current_glass_lists_it_above_the_candidates(page, das
     glass = "81SiO2-13B2O3-4Na2O-2Al2O3"
     page.goto(f"{dashboard}/design?basis=wt&glass={glass}&targets=cte=:3.5&aim=min-working_point&within=12")
     start, best = (float(page.locator(".found td:last-child b").nth(row).inner_text()) for row in (0, 1))
-    expect(page.locator(".found .own")).to_contain_text("Current glass")
+    expect(page.locator(".found .own")).to_contain_text("Starting glass")
     expected = engine.predict(glass, basis="wt", properties="working_point")["working_point_pred"].iloc[0]
     assert best < start == pytest.approx(expected, abs=5.1)
+    expect(page.locator(".st-key-candidates-chart .legend")).to_contain_text("Starting glass")
+
+    first = page.get_by_title("Open this glass").first
+    name = first.inner_text()
+    first.click()
+    expect(page.locator(".card").first).to_be_visible()
+    go(page, "Design")
+    expect(first).to_have_text(name)
+    page.get_by_role("button", name="Start from the current glass").click()
+    expect(page.locator(".found .own")).not_to_contain_text("81SiO₂")
 
 
 def test_impossible_bounds_and_unreachable_targets_are_named(page, dashboard):
@@ -105,6 +115,16 @@ def test_weigh_out_a_next_melt_and_the_current_glass(page, dashboard):
     expect(page).to_have_url(re.compile("mass=500"))
     sheet = downloaded(page).set_index("raw_material")
     assert sheet["weigh (g)"].to_dict() == pytest.approx({"SiO2": 400, "Na2CO3": 180.01}, abs=0.01)
+    assert set(sheet["glass"]) == {"Current glass: 80SiO2-20Na2O (wt%)"}
+
+    page.get_by_role("spinbutton", name="Glass to melt (g)").fill("50")  # and no Enter
+    with page.expect_download() as started:
+        page.get_by_role("button", name="CSV").click()
+    assert pd.read_csv(started.value.path())["weigh (g)"].tolist() == pytest.approx([40, 18], abs=0.01)
+
+    add_to_report(page, "weighed")
+    go(page, "Report")
+    expect(page.locator("tr", has_text="Sodium carbonate")).to_contain_text("18.00")
 
 
 def test_search_the_records_and_export_them(page, dashboard):

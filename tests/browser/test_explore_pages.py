@@ -40,6 +40,19 @@ def assert_cards_match_engine(page):
             expect(card(page, key, f".support.{expected[f'{key}_support']}")).to_be_visible()
 
 
+def test_a_watched_property_follows_a_drag(page, dashboard):
+    page.goto(f"{dashboard}/{SODA_LIME}")
+    choose(page, "Further properties to watch", "Working")
+    expect(page).to_have_url(re.compile("watch=working_point"))
+    page.keyboard.press("Escape")
+    watched = page.locator(".st-key-watched .value")
+    before = watched.inner_text()
+    settle(page)
+    drag(page, page.get_by_label("Na2O slider"), 0.2, 0.3)
+    expect(watched).not_to_have_text(before)  # with the button still down
+    assert float(watched.inner_text()) < float(before)
+
+
 def test_drag_a_slider_click_the_ternary_and_reload(page, new_page, dashboard):
     page.goto(f"{dashboard}/{SODA_LIME}")
     before = card(page, "cte", ".value").inner_text()

@@ -88,6 +88,13 @@ def test_a_whole_column_in_kelvin_corrects_nothing(atlas):
     assert (after.value[0], after.low[0]) == pytest.approx((before.value[0], before.low[0]))
 
 
+def test_a_column_that_is_mostly_left_out_lends_no_doubtful_value(atlas):
+    reading = atlas.read(MELTS, ["tg"])
+    misses = np.array([6, -6, 12, 1.5, 0.2])[:, None] * reading.half_widths
+    values = (predicted(atlas, MELTS, "tg") + 273.15) * np.exp(misses) - 273.15
+    assert correct(atlas, MELTS, values).review["used"].tolist() == [False] * 4 + [True]
+
+
 def test_a_property_is_corrected_alike_whatever_else_is_asked(atlas):
     keys = ["density", "youngs_modulus", "bulk_modulus", "liquidus", "working_point", "liquidus_viscosity"]
     values = predicted(atlas, MELTS, *keys) * 1.02

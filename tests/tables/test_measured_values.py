@@ -29,6 +29,12 @@ def test_only_a_refused_row_with_values_stops_the_measurements():
     ("K (GPa)", "40", "bulk_modulus", 40), ("HV0.1", "550", "hardness", 5.3937),
     ("Hv (GPa)", "5.5", "hardness", 5.5), ("Vickers hardness (kgf/mm2)", "550", "hardness", 5.3937),
     ("Density at 25 °C", "2.5", "density", 2.5), ("Resistivity @150°C (log Ω·m)", "6", "resistivity", 8),
+    ("Tg mean (°C)", "560", "tg", 560), ("Annealing pt. (°C)", "560", "annealing_point", 560),
+    ("T(10^4 dPas) [°C]", "1250", "working_point", 1250), ("T at 10³ Pa·s (°C)", "1250", "working_point", 1250),
+    ("T(10^7.6 P) (°C)", "820", "littleton_point", 820), ("Tw (°C)", "1250", "working_point", 1250),
+    ("Littleton softening point (°C)", "820", "littleton_point", 820), ("CTE 50-300 °C", "9", "cte", 9),
+    ("Softening point (dilatometer) (°C)", "610", "dilatometric_softening", 610),
+    ("Td (°C)", "610", "dilatometric_softening", 610),
     ("nd", "1.518", "refractive_index", 1.518), ("Refractive index (589 nm)", "1.5", "refractive_index", 1.5),
 ])
 def test_measured_values_come_in_our_units(header, cell, key, value):
@@ -45,6 +51,8 @@ def test_measured_values_come_in_our_units(header, cell, key, value):
     ("Density at 1400 °C", "2.3", "No measured"), ("CTE 600-700 (ppm/K)", "30", "No measured"),
     ("Resistivity at 25 °C (log Ω·cm),Resistivity RT", "12,12", "No measured"),
     ("Heat capacity at 150 °C,Density at 150 °C", "950,2.4", "No measured"),
+    ("Softening point (°C)", "610", "Littleton point or the dilatometer's"),
+    ("T4 (°C),T(10^4 Pa s) (°C),Annealing temperature (°C)", "1250,1100,550", "No measured"),
     ("Tg/Tl,n,N,Tg calc (K)", "0.6,3,3,800", "No measured"), ("n (633 nm)", "1.5", "No measured"),
 ])
 def test_doubtful_measurements_are_refused_but_do_not_stop_a_prediction(header, cell, cause):
@@ -53,6 +61,24 @@ def test_doubtful_measurements_are_refused_but_do_not_stop_a_prediction(header, 
         read_table(text, measured=True).measurements()
     assert len(read_table(text).glasses) == 1
 # fmt: on
+
+
+def test_an_expansion_over_another_range_is_restated():
+    def read(span):
+        table = read_table(f"SiO2 (wt%),Na2O,CTE {span} °C (ppm/K)\n75,25,10\n", measured=True)
+        return table.measurements()[1]["cte"].item(), " ".join(table.account.notes)
+
+    (cool, note), (own, silence), (hot, _) = map(read, ("20-100", "20-300", "20-400"))
+    assert 11.5 > cool > 10.3 and own == 10 and 9.4 < hot < 9.9  # expansion rises with temperature
+    assert f"restated for 20–300 °C by +{10 * (cool - 10):.1f}%" in note
+    assert "restated" not in silence
+
+
+@pytest.mark.parametrize("name", ["Mean", "average:", "Max"])
+def test_a_summary_under_the_measurements_is_no_glass(name):
+    text = f"name,SiO2 (wt%),Na2O,Tg,Density\na,75,25,480,2.43\nb,70,30,470,2.47\n{name},,,475,2.45\n"
+    assert read_table(text, measured=True).measurements()[1]["tg"].tolist() == [480, 470]
+    assert len(read_table(text.replace(f"{name},,", f"{name},72,28")).glasses) == 3
 
 
 def test_bounds_empty_averages_and_spreads_are_no_measurements():

@@ -27,6 +27,9 @@ _BARE_UNIT = re.compile(rf"\W*(?:%|{'|'.join(TRACE_UNITS)})\W*|[(\[]-[)\]]")
 _CORNER = re.compile(r"(?i)\W*(?:(?:oxid|comp|elem|constit|analys|glass|sample|name)\w*)?(?:\W+in)?\W*")
 _STARTS_AS_FORMULA = re.compile(r"[(\[]?\d[\d.,]*\s?[A-Z]")
 _UNFILLED = re.compile(r"(?:[0., ]|#DIV/0!)+")  # a template's sums, in a row that nobody filled in
+_SUMMARY = re.compile(
+    r"(?i)\W*(?:means?|averages?|avg|median|m(?:in|ax)(?:imum)?|range|count|mittel(?:wert)?)\W*"
+)
 _TOO_WIDE = "it has more cells than the header; a comma in a cell needs quotation marks"
 _CUT_SHORT = "the file ends in the middle of this row"
 _TITLE_COLUMNS = 10  # how far from the left a column of oxides may stand
@@ -166,9 +169,17 @@ def _comment_rows(grid: Grid, rows: np.ndarray, names: list[str], used: list[int
             raise InputError(f"A second table starts in {grid.place(row)}. Give each its own file or sheet.")
         is_prose = sum(map(bool, cells)) <= 2 and re.search(r"^[^\w=]|: |\w \w+ \w", text)
         is_remark = grid.transposed and any(re.match(r"[^\W\d]{2}", cells[column]) for column in used)
+        is_summary = _SUMMARY.fullmatch(next(filter(None, cells), ""))  # of the measured values alone
         if _UNFILLED.fullmatch(text):
             comments[row] = ""
-        elif is_header or is_prose or is_remark or not re.search(r"\w", text) or stated_bases(text):
+        elif (
+            is_header
+            or is_prose
+            or is_remark
+            or is_summary
+            or not re.search(r"\w", text)
+            or stated_bases(text)
+        ):
             comments[row] = "" if is_header and not stated_bases(text) else text
     return comments
 

@@ -1,12 +1,14 @@
 """The names and units under which people record measured properties."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from engine.chemistry.components import plain, quoted
+from engine.data.expansion import OWN_MIDDLE, ratio_at
+from engine.data.glasses import load_sciglass
 from engine.errors import InputError
 from engine.properties import PROPERTIES, ZERO_KELVIN
 
@@ -60,6 +62,19 @@ _UNITS = {
 }
 _NO_UNIT = (Unit("no unit", "-?"),)
 
+_SOFTENING = "softening(?: point| temp(?:erature)?)?"
+_WHICH_SOFTENING = (
+    "may be the Littleton point or the dilatometer's, which lies some 100 to 200 °C lower. "
+    "Head it Littleton point or Dilatometric softening."
+)
+
+
+def _at_viscosity(level: float) -> str:
+    """Such as `T(10^4 dPas)`. With no unit, `T4` may be in poise or in Pa·s."""
+    powers = rf"{level:g} ?pa\W?s|{level + 1:g} ?(?:dpa\W?s|poise|p)"
+    return rf"t(?:emp\w*)? ?(?:at |@)? ?\(?(?:η ?= ?)?10\^?(?:{powers})\)?"
+
+
 # Besides each property's key and label.
 _NAMES = {
     "density": "glass density|dichte|densit[ée]|densidad|dens|rho|ρ|specific gravity|(?-i:d)(?= ?[(\\[/,])",
@@ -72,7 +87,9 @@ _NAMES = {
     "refractive_index": "refractive index,? n|index of refraction|n ?d|ri",
     "tg": "glass transition temp(?:erature)?|transformation temperature|t g",
     "liquidus": "liquidus temp(?:erature)?|t ?liq(?:uidus)?|(?-i:T ?L|T ?l(?=\\W*[CK]\\b))",
-    "littleton_point": "littleton softening point|softening point",
+    "working_point": "t ?w",
+    "littleton_point": rf"littleton(?: {_SOFTENING})?|{_SOFTENING}\W*littleton\)?",
+    "dilatometric_softening": rf"dilatomet\w+ {_SOFTENING}|{_SOFTENING}\W*dilatomet\w+\)?|(?-i:T ?ds?)",
     "abbe_number": "abbe|[vν] ?d",
     "poisson_ratio": "poisson'?s?(?: ratio)?",
     "crystallisation_onset": "crystallization onset|t ?x",
@@ -81,7 +98,12 @@ _NAMES = {
 _NAME_PATTERNS = {
     key: [
         re.compile(rf"(?:{name})(?![^\W\d_]|')", re.I)
-        for name in (_NAMES.get(key, key), key.replace("_", " "), re.escape(plain(row.label)))
+        for name in (
+            _NAMES.get(key, key),
+            key.replace("_", " "),
+            re.escape(plain(row.label)),
+            *([] if row.log_viscosity is None else [_at_viscosity(row.log_viscosity)]),
+        )
     ]
     for key, row in PROPERTIES.items()
 }
@@ -90,10 +112,11 @@ _NOT_A_MEASUREMENT = re.compile(
     r"|[±σ](?!\s?\d)",
     re.I,
 )
+_EXPANSION_RANGE = re.compile(r"(?<![\d.])([0-5]?\d|100) ?(?:°C ?)?(?:-|/|to) ?([1-4]\d\d)(?!\d)(?: ?°C)?")
+_SAME_RANGE = 15  # °C between two ranges' middles: 50-300 °C counts as 20-300 °C
 # Under other conditions, such as at 633 nm or in the melt, it is another property.
 _CONDITIONS = re.compile(
-    r"\b(?:measured|meas|exp|in|dsc|dta|onset)\b|±\s?[\d.]+"
-    r"|(?<![\d.])(?:[0-5]?\d|100) ?(?:-|/|to) ?[1-4]\d\d(?!\d)(?: ?°C)?"  # an expansion's range
+    rf"\b(?:measured|meas|exp|in|dsc|dta|onset|mean|average|avg)\b|±\s?[\d.]+|{_EXPANSION_RANGE.pattern}"
     r"|(?:at |@ ?)?58[7-9][\d.]* ?nm",
     re.I,
 )
@@ -119,12 +142,27 @@ class MeasuredColumn:
     key: str
     unit: Unit | None  # None where the header names one that is not known
     unit_stated: bool
+    problem: str = ""  # what else is unclear about the header
+    other_middle: float | None = None  # of an expansion's range, in °C, where that is not 20-300 °C
 
     def known_unit(self, header: str) -> Unit:
+        """For an expansion over another range, it also restates the values, as training does."""
+        if self.problem:
+            raise InputError(f"{quoted(header)} {self.problem}")
         if self.unit is None:
             choices = ", ".join(unit.label for unit in units_of(self.key))
             raise InputError(f"The unit in {quoted(header)} is not known. For {self.key}, use: {choices}.")
-        return self.unit
+        if self.other_middle is None:
+            return self.unit
+        return replace(
+            self.unit, factor=self.unit.factor / ratio_at(self.other_middle, load_sciglass().records)
+        )
+
+
+def _other_middle(text: str) -> float | None:
+    span = _EXPANSION_RANGE.search(text)
+    middle = (int(span[1]) + int(span[2])) / 2 if span else OWN_MIDDLE
+    return middle if abs(middle - OWN_MIDDLE) > _SAME_RANGE else None
 
 
 def _name_at_start(text: str, key: str) -> str:
@@ -136,9 +174,13 @@ def _name_at_start(text: str, key: str) -> str:
 def measured_column(header: str) -> MeasuredColumn | None:
     """What a header such as `Tg (K)` holds. A prediction, a bound or an error is no measurement."""
     text = re.sub(r"(?i)^(?:measured|exp\.?) ", "", plain(header).replace("_", " "))
+    text = re.sub(r"(?i)\bpt\b\.?", "point", text)
     name, key = max(((_name_at_start(text, key), key) for key in PROPERTIES), key=lambda found: len(found[0]))
-    if not name or _NOT_A_MEASUREMENT.search(text):
+    if _NOT_A_MEASUREMENT.search(text):
         return None
+    if not name:
+        unclear = re.match(_SOFTENING, text, re.I)
+        return MeasuredColumn("littleton_point", None, True, _WHICH_SOFTENING) if unclear else None
     after = text.removeprefix(name)
     if symbol := _name_at_start(after.lstrip(" ,(["), key):  # Density, ρ (g/cm³)
         after = after.partition(symbol)[2].lstrip(")]")
@@ -146,11 +188,12 @@ def measured_column(header: str) -> MeasuredColumn | None:
     rest = _squeezed(_CONDITIONS.sub("", own_temperature.sub("", after)))
     if re.fullmatch("h[vk]|[vk]hn", symbol or name, re.I) and not rest.strip("0123456789/"):
         rest = "hv"
+    middle = _other_middle(after) if key == "cte" else None
     if not rest:
-        return MeasuredColumn(key, units_of(key)[0], unit_stated=not PROPERTIES[key].unit)
+        return MeasuredColumn(key, units_of(key)[0], not PROPERTIES[key].unit, other_middle=middle)
     for unit in units_of(key):
         if re.fullmatch(f"/?(?:{unit.pattern})", rest):
-            return MeasuredColumn(key, unit, unit_stated=True)
+            return MeasuredColumn(key, unit, unit_stated=True, other_middle=middle)
     # `Tg/Tl`, `Density method` and `RI (633 nm)` are other things, as may be a letter with a strange unit.
     names_a_unit = len(name) > 1 and after.lstrip()[:1] in ("(", "[") and not re.search(r"\dnm", rest)
     return MeasuredColumn(key, None, unit_stated=True) if names_a_unit else None

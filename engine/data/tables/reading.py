@@ -125,6 +125,9 @@ def _measured_values(others: list[Column], amounts: Amounts) -> tuple[dict[str, 
         assumed = "" if found.unit_stated else ", since it names no unit"
         in_unit = f" in {unit.label}" if unit.label != "no unit" else ""
         amounts.notes.append(f"{column.label} was read as {key}{in_unit}{assumed}.")
+        if found.unit and found.other_middle:
+            change = unit.factor / found.unit.factor - 1
+            amounts.notes.append(f"It was restated for 20–300 °C by {change:+.1%}, the median in SciGlass.")
         if no_value.any():
             example = quoted(column.cells[int(no_value.argmax())].as_py())
             amounts.notes.append(f"Under {column.label}, cells such as {example} count as not measured.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from engine.chemistry.composition import Compositions
 from engine.errors import InputError
 from engine.explore.design.limits import Range, listed, read_property
 from engine.explore.design.space import Space
@@ -39,6 +40,18 @@ class Brief:
     def keys(self) -> tuple[str, ...]:
         """The targets' properties first, then the objectives'."""
         return tuple(dict.fromkeys((*self.targets, *self.objectives)))
+
+    @property
+    def start(self) -> Compositions | None:
+        """The glass to stay close to, without what is banned."""
+        return None if self.space.centre is None else self.space.glasses(self.space.centre[None])
+
+    def __str__(self) -> str:
+        aims = (
+            f"{'highest' if sign > 0 else 'lowest'} {PROPERTIES[key].label}"
+            for key, sign in self.objectives.items()
+        )
+        return "; ".join([*(target_text(*target) for target in self.targets.items()), *aims])
 
 
 def target_text(key: str, span: Range) -> str:
