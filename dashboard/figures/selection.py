@@ -22,6 +22,7 @@ Axes = tuple[str, str]
 # spot keeps any number of records fluid.
 _SPOTS = (200, 110)
 _RECORDS_PER_STRAY = 4000
+_LABEL_SHARE = (0.02, 0.05)  # of the chart's width and height
 # Okabe and Ito's colours for the oxides; the other families differ in shape too.
 _COLOURS = (
     "#0072B2",
@@ -139,6 +140,16 @@ def selection_figure(traces: list[Trace], axes: Axes, window: np.ndarray) -> Fig
     return {"data": traces, "layout": layout | {"showlegend": True, "legend": {"itemsizing": "constant"}}}
 
 
+def _legible(numbered: Trace, window: np.ndarray) -> Trace:
+    """Of numbers that would overlap, the lowest alone stays."""
+    places = np.column_stack([numbered["x"], numbered["y"]]) / np.ptp(window, axis=1) / _LABEL_SHARE
+    shown: list[int] = []
+    for row, place in enumerate(places):
+        if (np.abs(places[shown] - place).max(axis=1) > 1).all():
+            shown.append(row)
+    return numbered | {"text": [text * (row in shown) for row, text in enumerate(numbered["text"])]}
+
+
 def design_figure(
     on_top: Sequence[Trace],
     axes: Axes,
@@ -166,7 +177,7 @@ def design_figure(
     if front:
         line = {"mode": "lines", "name": "Pareto front", "line": {"color": PREDICTED}, "hoverinfo": "skip"}
         traces.append({"x": found["x"], "y": found["y"], **line})
-    figure = selection_figure([*traces, *on_top], axes, window)
+    figure = selection_figure([*traces, _legible(found, window), *on_top[1:]], axes, window)
     if np.isfinite(limits).any():
         (x0, x1), (y0, y1) = limits.clip(window[:, :1], window[:, 1:]).tolist()
         box = {

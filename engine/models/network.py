@@ -14,12 +14,13 @@ def layer_shapes(n_inputs: int, width: int, depth: int, n_outputs: int) -> dict[
 
 
 def _numpy_silu(values: np.ndarray) -> np.ndarray:
-    """x·sigmoid(x) through tanh, which cannot overflow. In place, since this is a fifth of the time."""
-    values *= 0.5
-    gate = np.tanh(values)
-    gate += 1
-    gate *= values
-    return gate
+    """x·sigmoid(x). In place, since this is a fifth of the time."""
+    divisor = np.negative(values)
+    with np.errstate(over="ignore"):  # infinity gives the right limit, 0
+        np.exp(divisor, out=divisor)
+    divisor += 1
+    values /= divisor
+    return values
 
 
 def forward(
