@@ -21,8 +21,6 @@ from engine.models.binary_networks import (
 )
 from engine.models.element_vectors import FORMERS, element_vectors
 
-_FRACTION_GAIN = 10.0  # the one input that varies would otherwise drown among the element's properties
-
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
@@ -31,14 +29,15 @@ class Encoding:
     arrays: Mapping[str, np.ndarray]
 
     @classmethod
-    def for_oxides(cls, oxides: Sequence[str]) -> Self:
+    def for_oxides(cls, oxides: Sequence[str], fraction_gain: float) -> Self:
+        """Without a gain, the one input that varies would drown among the element's properties."""
         atoms, symbols = stoichiometry(oxides), np.array(element_symbols())
         used = np.flatnonzero(atoms.any(axis=0))
         vectors, former = (
             element_vectors(list(symbols[used])).to_numpy(),
             np.isin(symbols[used], list(FORMERS)),
         )
-        arrays = {"oxides": atoms.astype(np.float32), "fraction_gain": np.array([_FRACTION_GAIN])}
+        arrays = {"oxides": atoms.astype(np.float32), "fraction_gain": np.array([fraction_gain])}
         for group, own in zip(GROUPS, (former, ~former), strict=True):
             arrays |= {f"{group}.columns": used[own], f"{group}.vectors": vectors[own]}
         return cls(arrays)

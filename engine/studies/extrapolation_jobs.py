@@ -25,6 +25,7 @@ OTHER_ELEMENTS = ("K", "Li", "Ba")
 BEST_BLIND = "blind-2"  # in the paper, for all three properties
 PROTOCOLS = {"full": Protocol(), "quick": Protocol(members=10, most_epochs=60, halve_after=10, stop_after=20)}
 PART = "ensemble"
+_FRACTION_GAINS = {"tg": 10.0, "youngs_modulus": 10.0, "shear_modulus": 30.0}  # chosen on K, Li and Ba
 
 
 @cache
@@ -54,7 +55,9 @@ class Ensemble:
 
     def encoding(self) -> Encoding:
         """Over all the cleaned glasses' oxides, since the held-out one needs an input too."""
-        return Encoding.for_oxides(cleaned(self.key).glasses.compositions().components)
+        return Encoding.for_oxides(
+            cleaned(self.key).glasses.compositions().components, _FRACTION_GAINS[self.key]
+        )
 
     def problem(self) -> tuple[Stacks, Inputs, np.ndarray]:
         """The architecture, its inputs and the standardised targets."""
