@@ -36,6 +36,12 @@ def significant(value: float, digits: int = 3) -> str:
     return number(value, digits - 1 - int(np.floor(np.log10(value or 1))))
 
 
+def with_unit(text: str, key: str) -> str:
+    """For running text: `0.71 × 10⁻⁶/K`."""
+    unit = PROPERTIES[key].unit
+    return f"{text} {'× ' * unit[:1].isdigit()}{unit}".strip()
+
+
 @dataclass(frozen=True)
 class Reading:
     """One prediction as text."""

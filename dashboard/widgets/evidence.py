@@ -5,7 +5,7 @@ from functools import cache
 
 import pandas as pd
 
-from dashboard.formatting import MISSING, significant
+from dashboard.formatting import MISSING, significant, with_unit
 from dashboard.models import served_bundle
 from dashboard.widgets.markup import Markup, tag
 from dashboard.widgets.tables import wide_table
@@ -89,6 +89,5 @@ def coverage_table(coverage: pd.DataFrame, key: str) -> Markup:
 
 def expectation(key: str, scores: pd.Series) -> str:
     """One plain sentence from a row of `error_scores`."""
-    unit = f" {unit}" if (unit := PROPERTIES[key].unit) else ""
-    median, mean = (significant(scores[name], 2) + unit for name in ("median_error", "mae"))
+    median, mean = (with_unit(significant(scores[name], 2), key) for name in ("median_error", "mae"))
     return f"Half of all new glasses come within {median} of the prediction, and the mean error is {mean}."

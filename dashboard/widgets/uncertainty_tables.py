@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dashboard.formatting import number, supported_decimals
+from dashboard.formatting import number, supported_decimals, with_unit
 from dashboard.widgets.evidence import Cell, text_table
 from dashboard.widgets.markup import Markup, tag
 from engine.properties import PROPERTIES
@@ -11,7 +11,7 @@ from engine.studies.uncertainty_published import BASELINES, BEST_SINGLE, MIXTURE
 
 def amount(value: float, key: str) -> str:
     """An error or a σ, to two digits and with its unit."""
-    return f"{number(value, max(int(supported_decimals(key, abs(value))), 0))} {PROPERTIES[key].unit}".strip()
+    return with_unit(number(value, max(int(supported_decimals(key, abs(value))), 0)), key)
 
 
 def split_scores_table(scores: pd.DataFrame) -> Markup:

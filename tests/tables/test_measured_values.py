@@ -30,7 +30,7 @@ def test_only_a_refused_row_with_values_stops_the_measurements():
     ("Hv (GPa)", "5.5", "hardness", 5.5), ("Vickers hardness (kgf/mm2)", "550", "hardness", 5.3937),
     ("Density at 25 °C", "2.5", "density", 2.5), ("Resistivity @150°C (log Ω·m)", "6", "resistivity", 8),
     ("Tg mean (°C)", "560", "tg", 560), ("Annealing pt. (°C)", "560", "annealing_point", 560),
-    ("T(10^4 dPas) [°C]", "1250", "working_point", 1250), ("T at 10³ Pa·s (°C)", "1250", "working_point", 1250),
+    ("T(10^4 dPas) [°C]", "1250", "working_point", 1250), ("T at 10³ Pa·s", "1250", "working_point", 1250),
     ("T(10^7.6 P) (°C)", "820", "littleton_point", 820), ("Tw (°C)", "1250", "working_point", 1250),
     ("Littleton softening point (°C)", "820", "littleton_point", 820), ("CTE 50-300 °C", "9", "cte", 9),
     ("Softening point (dilatometer) (°C)", "610", "dilatometric_softening", 610),
