@@ -113,7 +113,8 @@ def formulas(glasses: Glasses, basis: Basis, digits: int, spell: Callable[[str],
     amounts.data = amounts.data.round(digits)
     amounts.eliminate_zeros()
     order = np.lexsort((-amounts.data, np.repeat(np.arange(len(glasses)), np.diff(amounts.indptr))))
-    names = pa.array(map(spell, glasses.components)).take(amounts.indices[order])
+    used, which = np.unique(amounts.indices[order], return_inverse=True)
+    names = pa.array([spell(glasses.components[column]) for column in used], pa.string()).take(which)
     terms = pc.binary_join_element_wise(pa.array(amounts.data[order]).cast(pa.string()), names, "")
     return pc.binary_join(pa.ListArray.from_arrays(amounts.indptr.astype("int32"), terms), "-")
 
