@@ -11,7 +11,7 @@ from tests.browser.actions import export, link_of
 
 def open_section(page, name):
     settle(page)
-    page.get_by_text(name, exact=True).click()
+    page.get_by_role("radio", name=name, exact=True).click()
 
 
 def test_the_bars_are_the_studys_own(page, dashboard):
