@@ -21,6 +21,7 @@ _MOST_UNSPECIFIED = 0.01  # wt%: the paper wants fractions that total 1 within 0
 _EXTREME_SHARE = 0.0005
 _RARE_SHARE = 0.01
 _SVM_SHARE = 0.01
+_SVM_BOUNDARY = 1e-4  # glasses this near the boundary lie on it, and stay
 _GP_SIGMAS = 2.0
 _FEWEST_FOR_GP = 5
 
@@ -85,9 +86,9 @@ def _drop_rare_compounds(glasses: Glasses) -> Glasses:
 def _drop_svm_outliers(glasses: Glasses, key: str) -> Glasses:
     values = _values(glasses, key)
     points = np.column_stack([glasses.compositions().moles, (values - values.mean()) / values.std()])
-    scores = OneClassSVM(nu=_SVM_SHARE).fit(points).score_samples(points)
-    # By rank, since the solver's tolerance decides the side of the many points that lie on the boundary.
-    return glasses.take(scores >= np.quantile(scores, _SVM_SHARE))
+    # A narrower kernel bends the boundary through every lone point, and leaves none outside.
+    svm = OneClassSVM(nu=_SVM_SHARE, gamma="auto", tol=_SVM_BOUNDARY / 1000).fit(points)
+    return glasses.take(svm.decision_function(points) > -_SVM_BOUNDARY)
 
 
 def _drop_gp_outliers(glasses: Glasses, key: str) -> Glasses:

@@ -64,12 +64,21 @@ def test_dropping_a_rare_compound_can_make_its_partner_rare():
 
 
 def test_the_outlier_steps_find_what_lies_apart():
-    line = [(borate(x), 300 + 5 * x - (-1) ** n) for n, x in enumerate(np.linspace(1, 40, 99))]
+    line = [(borate(x), 300 + 5 * x + (-1) ** n / 2) for n, x in enumerate(np.linspace(1, 40, 99))]
     assert EXTREMES.apply(table(*line)).records.index.tolist() == list(range(1, 98))
-    assert 99 not in SVM.apply(table(*line, (borate(20.1), 1500))).records.index
     # Usual for the table, but not for its composition. Two lithium glasses are too few to judge.
     kept = GP.apply(table(*line, (borate(5.1), 480), (borate(5, "Li2O"), 480), (borate(6, "Li2O"), 300)))
     assert set(range(102)) - set(kept.records.index) == {99}
+
+
+def test_the_svm_drops_a_lone_glass_in_whatever_order_the_glasses_come():
+    rng = np.random.default_rng(0)
+    rows = [(borate(x), 300 + 5 * x + rng.normal(0, 10)) for x in rng.uniform(1, 40, 700)]
+    rows.append((borate(20), 900))
+    forwards, backwards = (set(SVM.apply(table(*order)).records["tg"]) for order in (rows, rows[::-1]))
+    assert forwards == backwards
+    assert 900 not in forwards
+    assert len(forwards) >= 0.99 * len(rows)
 
 
 def test_element_properties_are_complete_and_not_correlated():
