@@ -2,14 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from rich.console import Console
-from rich.progress import track
 from scipy import sparse
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import Ridge
 
 from engine.data.glasses import Glasses
 from engine.models.features import coordinates, features
+from engine.models.progress import with_progress
 from engine.properties import MAIN_KEYS, PROPERTIES
 
 _DEPTHS = (6, 9, 12)
@@ -31,7 +30,7 @@ def baseline_predictions(
         return np.hstack([rows[:, known], features(rows, known[:0])])
 
     results: dict[str, dict[str, np.ndarray]] = {"Linear": {}, "Extra trees": {}, "XGBoost": {}}
-    for key, row in track(PROPERTIES.items(), "Baselines", console=Console(stderr=True)):
+    for key, row in with_progress(PROPERTIES.items(), "Baselines"):
         measured = train.records[key].notna().to_numpy()
         inputs, targets = points[measured], row.to_scale(train.records[key].to_numpy()[measured])
         scaled = {"Linear": linear_model().fit(inputs, targets).predict(asked)}

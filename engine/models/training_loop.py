@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import track
+
+from engine.models.progress import with_progress
 
 Step = Callable[[torch.Tensor], None]  # takes each member's rows, (n_members, batch)
 
@@ -62,7 +62,7 @@ def train_members(
     steps_per_epoch = -(-batching.rows_per_epoch // batching.batch_size)
     epochs = range(batching.most_steps, 0, -steps_per_epoch)
     with _side_stream(graphs):
-        for steps_left in track(epochs, label, console=Console(stderr=True), disable=not label):
+        for steps_left in with_progress(epochs, label):
             epoch = _shuffled(
                 [member_rows[own] for own in members.tolist()], batching.rows_per_epoch, generator
             )

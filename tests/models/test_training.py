@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -24,6 +25,7 @@ from engine.data.families import ALL_OXIDES
 from engine.data.glasses import load_sciglass
 from engine.data.splits import is_test
 from engine.models.atlas_training import Effort
+from engine.models.progress import with_progress
 from engine.models.trainer import Schedule
 from engine.studies import atlas as atlas_study
 from engine.studies.accuracy import accuracy_tables
@@ -92,6 +94,12 @@ def test_the_interval_score_is_width_plus_forty_times_the_miss():
     assert interval_score(measured, low, high) == pytest.approx(np.mean([2, 4 + 40]))
 
 
+def test_a_progress_bar_starts_no_thread(capsys):
+    before = set(threading.enumerate())
+    assert [set(threading.enumerate()) - before for _ in with_progress(range(2), "Scouts")] == [set(), set()]
+    assert "100%" in capsys.readouterr().err
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_local_bundle(tmp_path, monkeypatch):
     def make():  # nested, so that it travels to the workers by value
         (tmp_path / f"{os.getpid()}.started").touch()
@@ -107,6 +115,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_bundle(tmp_path, monkeypa
         probe.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
     monkeypatch.setenv("DASK_TEMPORARY_DIRECTORY", str(tmp_path))
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED", "False")  # as docs/models.md advises
 
     with ThreadPoolExecutor() as threads, ExitStack() as processes:
 
