@@ -177,7 +177,7 @@ def _against_the_paper() -> None:
     plain_text(
         "Bishnoi et al., Table 1. Their KISS-GP is the best single model of 100 starts in each of five "
         f"folds; here there were {starts}. The mixture has each fold's best. atlas learned from more glasses "
-        "and from other properties too, but not from these test glasses.",
+        "and from other properties too, but not from these test glasses. Bold marks the best besides atlas.",
         "note",
     )
     st.subheader("What was chosen, and how σ behaves", anchor=False)
